@@ -1,0 +1,29 @@
+# SPDX-License-Identifier: GPL-2.0
+# The entry points. Each is one script in harness/.
+
+# These reach the scripts as typed: make must not expand a $ in them.
+override CMD := $(value CMD)
+override LINUX := $(value LINUX)
+export ARCH CMD DEBUG LINUX ONLY TIMEOUT
+MAKEOVERRIDES :=
+
+.PHONY: help run test guest series apply bench lint tree save clean
+.NOTPARALLEL:
+
+help:
+	@echo 'make run              build, boot, and count a tree of cgroups'
+	@echo 'make test [ONLY=S]    run every test, or the suites whose name holds S'
+	@echo 'make guest [ARCH=powerpc|arm64|x86] [DEBUG=1] [CMD=... [TIMEOUT=SECONDS]]'
+	@echo '                      a shell, or one command, in the patched guest'
+	@echo 'make series           write build/series/*.patch for git am'
+	@echo 'make apply LINUX=DIR  apply the series to DIR, all or nothing'
+	@echo 'make bench [ONLY=S]   measure the series beside an unpatched kernel'
+	@echo 'make lint             run checkpatch, shellcheck, sparse and W=1'
+	@echo 'make tree             check out the series as commits in build/linux'
+	@echo 'make save             write those commits back to this repository'
+	@echo 'make clean            remove what was compiled'
+	@echo
+	@echo 'LINUX=DIR builds from a Linux 6.12 tree of yours, and leaves it unchanged.'
+
+run test guest series apply bench lint tree save clean:
+	@harness/$@.sh

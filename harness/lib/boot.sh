@@ -1,0 +1,112 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Boots a guest in QEMU. Its first serial port carries the kernel's log to a
+# file, and its second is the terminal of the shell or command.
+
+# make_initramfs FILE PERF COMMAND SOURCE=DEST...
+make_initramfs() {
+	local root extra
+
+	root=$(mktemp -d "$scratch/root.XXXXXX")
+	chmod 755 "$root"
+	mkdir -p "$root"/{bin,dev,etc,proc,root,sys,tmp,usr/bin}
+	cp "$(find "$sysroot" -name busybox -path '*/bin/*' -type f -print -quit)" "$root/bin/"
+	ln -s busybox "$root/bin/sh"
+	cp "$top"/harness/guest/* "$root/bin/"
+	mv "$root/bin/init" "$root/"
+	"$triplet-strip" -o "$root/usr/bin/perf" "$out/perf-$2/perf"
+	cp -r "$out/selftests" "$root/"
+	[[ -z $3 ]] || printf '%s\n' "$3" >"$root/command"
+	for extra in "${@:4}"; do
+		mkdir -p "$(dirname "$root/${extra##*=}")"
+		cp -rL "${extra%=*}" "$root/${extra##*=}"
+	done
+	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$1"
+	rm -rf "$root"
+}
+
+# boot [OPTION]... COMMAND: build what is needed, and run COMMAND in a guest, or
+# a shell if it is empty. Returns its status. Dies if the guest hangs or the
+# kernel complains.
+#
+#   -k FLAVOR       the kernel: patched (the default), stock or debug
+#   -p FLAVOR       perf: patched (the default) or stock
+#   -c CPUS         2 by default
+#   -t SECONDS      when to give up on COMMAND: 600 by default
+#   -a ARGUMENTS    more for the kernel's command line
+#   -f SOURCE=DEST  a file or directory to put in the guest
+#   -q ARGUMENT     one more for QEMU
+boot() {
+	local kernel=patched perf=patched cpus=2 seconds=600 append='' files=() more=()
+	local OPTIND option qemu console terminal log status=0 run=() input=0 root=$build/qemu
+
+	while getopts k:p:c:t:a:f:q: option; do
+		case $option in
+		k) kernel=$OPTARG ;;
+		p) perf=$OPTARG ;;
+		c) cpus=$OPTARG ;;
+		t) seconds=$OPTARG ;;
+		a) append=$OPTARG ;;
+		f) files+=("$OPTARG") ;;
+		q) more+=("$OPTARG") ;;
+		*) die "boot: bad option" ;;
+		esac
+	done
+	shift $((OPTIND - 1))
+
+	build_kernel "$kernel"
+	build_perf "$perf"
+	build_selftests
+	fetch_qemu
+	make_initramfs "$scratch/initramfs" "$perf" "$1" "${files[@]}"
+
+	# icount makes the counters count: one instruction is one guest nanosecond.
+	# Without sleep an idle guest's clock races ahead, which suits no shell.
+	local icount=(-icount "shift=0,sleep=$([[ $1 ]] && echo off || echo on)")
+	case $arch in
+	powerpc)
+		qemu=(ppc64 -cpu POWER9 "${icount[@]}" -M
+			"pseries,x-vof=on,cap-cfpc=broken,cap-sbbc=broken,cap-ibs=broken,cap-ccf-assist=off")
+		console=hvc0 terminal=hvc1 ;;
+	arm64)
+		qemu=(aarch64 -M virt -cpu cortex-a72 "${icount[@]}")
+		console=ttyAMA0 terminal=ttyAMA1 ;;
+	x86)
+		qemu=(x86_64 -M pc -cpu max -L "$root/usr/share/seabios")
+		console=ttyS0 terminal=ttyS1 ;;
+	esac
+
+	log=$build/log/guest-$arch-$kernel.log
+	rm -f "$log"
+	if [[ $1 ]]; then
+		run=(timeout --foreground -k 5 "$seconds")
+		exec {input}</dev/null
+	fi
+	LD_LIBRARY_PATH=$(printf '%s:' "$root"/{usr/,}lib/*-linux-gnu | sed 's/:$//') \
+		"${run[@]}" "$root/usr/bin/qemu-system-${qemu[0]}" "${qemu[@]:1}" "${more[@]}" \
+		-L "$root/usr/share/qemu" -accel tcg -nodefaults -nic none -display none -no-reboot \
+		-smp "$cpus" -m 2G -kernel "$out/kernel-$kernel/$image" -initrd "$scratch/initramfs" \
+		-append "console=$console terminal=$terminal mitigations=off panic=-1 oops=panic $append" \
+		-serial "file:$log" -chardev "stdio,id=terminal,signal=$([[ $1 ]] && echo on || echo off)" \
+		-serial chardev:terminal 2>"$scratch/qemu.err" <&"$input" || status=$?
+	judge_guest "$log" "$status" "$seconds"
+}
+
+# judge_guest LOG QEMU_STATUS SECONDS
+judge_guest() {
+	local fault status
+
+	touch "$1"
+	status=$(sed -n 's/.*guest: exit status \([0-9]*\).*/\1/p' "$1")
+	if (($2 == 124)); then
+		fault="the guest hung: no result after $3 seconds"
+	elif grep -aqE '\<(WARNING|BUG|Oops)\>|Kernel panic|rcu.* stall|blocked for more than' "$1"; then
+		fault="the guest's kernel reported a fault"
+	elif (($2)) || [[ -z $status ]]; then
+		fault="the guest stopped without a result"
+	else
+		return "$status"
+	fi
+	cat "$1" "$scratch/qemu.err" >&2
+	die "$fault; its log is above, and in $1"
+}

@@ -1,0 +1,128 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Compiles kernels, perf and the selftests, each only if its source changed.
+
+export CCACHE_BASEDIR=$build CCACHE_NOHASHDIR=1 PYTHONDONTWRITEBYTECODE=1
+export KBUILD_BUILD_TIMESTAMP=@0 KBUILD_BUILD_USER=guest KBUILD_BUILD_HOST=guest
+
+# use_arch ARCH: choose the architecture for all that follows.
+use_arch() {
+	case $1 in
+	powerpc) triplet=powerpc64le-linux-gnu debian_arch=ppc64el image=vmlinux ;;
+	arm64) triplet=aarch64-linux-gnu debian_arch=arm64 image=arch/arm64/boot/Image ;;
+	x86) triplet=x86_64-linux-gnu debian_arch=amd64 image=arch/x86/boot/bzImage ;;
+	*) die "ARCH=$1 is not one of powerpc, arm64 and x86" ;;
+	esac
+	arch=$1
+	out=$build/out/$arch
+	sysroot=$build/sysroot/$arch
+}
+
+need_compiler() {
+	local cross=()
+
+	[[ $debian_arch == "$(dpkg --print-architecture)" ]] ||
+		cross=("gcc-${triplet//_/-}" "libc6-dev-$debian_arch-cross")
+	need gcc libc6-dev make flex bison bc perl ccache libelf-dev cpio "${cross[@]}"
+}
+
+# source_of FLAVOR: update the tree that "stock" or any other flavor is built
+# from, and print its directory.
+source_of() {
+	if [[ $1 == stock ]]; then
+		sync_stock
+		echo "$build/stock"
+	else
+		sync_tree
+		echo "$tree"
+	fi
+}
+
+# kbuild SOURCE OUTPUT ARG...
+kbuild() {
+	make -C "$1" O="$2" -j"$(nproc)" ARCH="$arch" CROSS_COMPILE="$triplet-" \
+		CC="ccache $triplet-gcc" LOCALVERSION= "${@:3}"
+}
+
+# configure_kernel FLAVOR: "patched", "stock", or the name of a further
+# fragment in harness/config, such as "debug".
+configure_kernel() {
+	local source dir=$out/kernel-$1 fragments=(common "$arch") lost
+
+	need_compiler
+	source=$(source_of "$1")
+	[[ $1 == patched || $1 == stock ]] || fragments+=("$1")
+	mkdir -p "$dir"
+	(cd "$top/harness/config" && cat "${fragments[@]/%/.config}") >"$dir/wanted"
+	[[ $1 == stock ]] || cat "$top/harness/config/series.config" >>"$dir/wanted"
+	logged "config-$arch-$1" kbuild "$source" "$dir" KCONFIG_ALLCONFIG="$dir/wanted" allnoconfig
+	lost=$(grep '^CONFIG_.*=[^n]' "$dir/wanted" | grep -vxFf "$dir/.config") || return 0
+	die "the $arch kernel cannot be configured with: $lost"
+}
+
+# build_kernel FLAVOR
+build_kernel() {
+	local source dir=$out/kernel-$1 digest
+
+	source=$(source_of "$1")
+	digest=$(source_digest "$source" . :^tools :^Documentation :^samples :^MAINTAINERS
+		cat "$top"/harness/config/* | sha1sum)
+	current "$dir/.stamp" "$digest" && return
+	say "Building the $1 $arch kernel (about 4 minutes on 2 cores, the first time)"
+	rm -f "$dir/.stamp"
+	configure_kernel "$1"
+	logged "kernel-$arch-$1" kbuild "$source" "$dir" "${image##*/}"
+	echo "$digest" >"$dir/.stamp"
+}
+
+# build_perf patched|stock: a static perf, as $out/perf-FLAVOR/perf.
+build_perf() {
+	local source dir=$out/perf-$1 digest
+	local without=(AUXTRACE CAPSTONE DEMANGLE DWARF JEVENTS JVMTI LIBAUDIT LIBBABELTRACE
+		LIBBPF LIBCAP LIBCRYPTO LIBDEBUGINFOD LIBLLVM LIBNUMA LIBPERL LIBPFM4 LIBPYTHON
+		LIBTRACEEVENT LIBUNWIND LIBZSTD LZMA PERF_READ_VDSO32 PERF_READ_VDSOX32 SDT
+		SHELLCHECK SLANG)
+
+	source=$(source_of "$1")
+	fetch_sysroot
+	digest=$(source_digest "$source" tools :^tools/testing; echo "${without[*]}")
+	current "$dir/.stamp" "$digest" && return
+	need_compiler
+	say "Building the $1 $arch perf"
+	mkdir -p "$dir"
+	rm -f "$dir/.stamp"
+	without=("${without[@]/#/NO_}")
+	logged "perf-$arch-$1" make -C "$source/tools/perf" -f Makefile.perf O="$dir" \
+		-j"$(nproc)" ARCH="$arch" CROSS_COMPILE="$triplet-" CC="ccache $triplet-gcc" \
+		PKG_CONFIG=false SHELLCHECK= WERROR=0 prefix=/usr "${without[@]/%/=1}" \
+		EXTRA_CFLAGS="-g0 -O2 -isystem $sysroot/usr/include" \
+		LDFLAGS="-static -L$sysroot/usr/lib/$triplet"
+	echo "$digest" >"$dir/.stamp"
+}
+
+# The selftest directories that the series adds.
+selftest_dirs() { new_files | sed -n 's|^tools/testing/selftests/\(.*\)/Makefile$|\1|p'; }
+
+# Install those, and the benchmarks in them, in $out/selftests.
+build_selftests() {
+	local dir=$out/selftests digest name
+
+	sync_tree
+	digest=$(source_digest "$tree" tools/testing/selftests tools/lib samples include/uapi)
+	current "$dir/.stamp" "$digest" && return
+	need_compiler
+	need rsync
+	say "Building the $arch selftests"
+	rm -rf "$dir"
+	logged "headers-$arch" kbuild "$tree" "$out/headers" headers
+	for name in $(selftest_dirs); do
+		mkdir -p "$out/selftests-objects/$name"
+		logged "selftests-$arch" make -C "$tree/tools/testing/selftests/$name" \
+			-j"$(nproc)" ARCH="$arch" CROSS_COMPILE="$triplet-" \
+			OUTPUT="$out/selftests-objects/$name" INSTALL_PATH="$dir/$name" \
+			KHDR_INCLUDES="-isystem $out/headers/usr/include" \
+			USERCFLAGS=-Werror USERLDFLAGS='-static -s' install
+	done
+	mkdir -p "$dir"
+	echo "$digest" >"$dir/.stamp"
+}

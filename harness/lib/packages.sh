@@ -1,0 +1,122 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# Everything that comes from Debian. Build tools are installed on the host;
+# Linux, QEMU and the guests' libraries are only unpacked, under build/.
+
+# need PACKAGE...: install the ones that are missing.
+need() {
+	local package missing=() sudo=()
+
+	command -v dpkg-query >/dev/null || die "set-up needs Debian 12 or 13"
+	for package; do
+		[[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>&1) == installed* ]] ||
+			missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+
+	say "Installing ${missing[*]}"
+	if ((EUID)); then
+		sudo -v || die "as root, run: apt-get install ${missing[*]}"
+		sudo=(sudo)
+	fi
+	logged apt-update "${sudo[@]}" apt-get update
+	logged apt-install "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+debian_release() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
+
+# private_apt PROGRAM ARG...: apt with lists of its own, in build/apt.
+private_apt() {
+	"$1" -o Dir::Etc::SourceList="$build/apt/sources.list" -o Dir::Etc::SourceParts=- \
+		-o Dir::State::Lists="$build/apt/lists" -o Dir::Cache="$build/apt/cache" \
+		-o APT::Architectures::=amd64 -o APT::Architectures::=arm64 \
+		-o APT::Architectures::=ppc64el -o APT::Sandbox::User="$(id -un)" \
+		-o Acquire::Languages=none -o Acquire::Retries=3 "${@:2}"
+}
+
+# The host's Debian mirrors as source lines, and Debian 12's backports.
+debian_sources() {
+	# shellcheck disable=SC2016 # apt expands these
+	apt-get indextargets --format '$(REPO_URI) $(RELEASE)' \
+		'Origin: Debian' 'Identifier: Packages' 'Component: main' | awk '
+		{ print "deb", $1, $2, "main" }
+		$2 == "bookworm" { print "deb", $1, "bookworm-backports main" }' | sort -u
+}
+
+update_private_apt() {
+	local sudo=()
+
+	[[ ! -e $scratch/apt-updated ]] || return 0
+	((EUID == 0)) || sudo=(sudo)
+	[[ $(debian_sources) ]] || logged apt-update "${sudo[@]}" apt-get update
+	mkdir -p "$build"/apt/{lists,cache/archives}/partial
+	debian_sources >"$build/apt/sources.list"
+	[[ -s $build/apt/sources.list ]] || die "apt's sources name no Debian mirror"
+	logged apt-private private_apt apt-get update
+	touch "$scratch/apt-updated"
+}
+
+# unpack DIR PACKAGE...: DIR appears with the packages' files, or not at all.
+unpack() {
+	local dir=$1 work deb
+	shift
+
+	say "Downloading $*"
+	update_private_apt
+	work=$(mktemp -d "$scratch/debs.XXXXXX")
+	(cd "$work" && logged apt-download private_apt apt-get download "$@")
+	for deb in "$work"/*.deb; do
+		dpkg-deb -x "$deb" "$work/root"
+	done
+	rm -rf "$dir"
+	mkdir -p "$(dirname "$dir")"
+	mv "$work/root" "$dir"
+}
+
+# Print the directory of the unpatched source: the user's, or Debian's.
+linux_source() {
+	local dir=${LINUX:-$build/debian-linux}
+
+	[[ $dir != \~/* ]] || dir=$HOME/${dir#*/}
+	if [[ -z ${LINUX:-} && ! -d $dir ]]; then
+		need xz-utils
+		unpack "$scratch/source" linux-source-6.12
+		say "Unpacking Linux"
+		tar -C "$scratch" -xf "$scratch/source/usr/src/linux-source-6.12.tar.xz"
+		mv "$scratch/linux-source-6.12" "$dir"
+	fi
+	[[ -d $dir ]] || die "LINUX=$dir is not a directory"
+	[[ -f $dir/kernel/events/core.c ]] || die "LINUX=$dir is not a Linux source tree"
+	[[ $(sed -n 's/^\(VERSION\|PATCHLEVEL\) = //p' "$dir/Makefile" | paste -sd.) == 6.12 ]] ||
+		die "LINUX=$dir is not Linux 6.12"
+	[[ ! -e $dir/kernel/events/cgroup_switch.c ]] || die "LINUX=$dir already has the series"
+	realpath "$dir"
+}
+
+# QEMU 7.2, which Debian 12 has, delivers no PowerPC counter interrupt.
+fetch_qemu() {
+	local release packages
+
+	[[ ! -d $build/qemu ]] || return 0
+	release=$(debian_release)
+	[[ $release != bookworm ]] || release='bookworm-backports'
+	update_private_apt
+	# As if nothing of QEMU's were installed: only libraries come from the host.
+	awk -v RS= -v ORS='\n\n' '!/^Package: (qemu|seabios|ipxe)/' /var/lib/dpkg/status \
+		>"$scratch/status"
+	packages=$(private_apt apt-get -o Dir::State::Status="$scratch/status" -s \
+		--no-install-recommends -t "$release" install qemu-system-{ppc,arm,x86} |
+		sed -n 's/^Inst \([^ ]*\) [^(]*(\([^ ]*\) .*/\1=\2/p')
+	# shellcheck disable=SC2086 # one word a package
+	unpack "$build/qemu" $packages
+}
+
+# The libraries that perf links, and busybox, for the chosen architecture.
+fetch_sysroot() {
+	local packages=(busybox-static libelf-dev zlib1g-dev libzstd-dev)
+
+	current "$sysroot/.stamp" "${packages[*]}" && return
+	unpack "$sysroot" "${packages[@]/%/:$debian_arch}"
+	echo "${packages[*]}" >"$sysroot/.stamp"
+}
