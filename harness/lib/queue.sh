@@ -103,7 +103,7 @@ import_linux() {
 	plain_git "${source[@]}" ls-files -zmo --exclude-per-directory=.gitignore \
 		-x '!/[A-Za-z]*/' -x '!/[A-Z]*[A-Z]' -x '!/Makefile' -x '!/Kconfig' -x '!/Kbuild' \
 		-x /debian/ |
-		plain_git "${source[@]}" update-index -z --add --remove --stdin
+		plain_git "${source[@]}" -c core.bigFileThreshold=1 update-index -z --add --remove --stdin
 	contents=$(tree_git write-tree)
 	[[ $(tree_git rev-parse -q --verify 'stock^{tree}') == "$contents" ]] ||
 		tree_git tag -f stock "$(tree_git commit-tree -m 'Linux 6.12' "$contents")" >/dev/null
