@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Compiles kernels, perf and the selftests, each only if its source changed.
 
-export CCACHE_BASEDIR=$build CCACHE_NOHASHDIR=1 PYTHONDONTWRITEBYTECODE=1
+export CCACHE_BASEDIR=$build CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 PYTHONDONTWRITEBYTECODE=1
 export KBUILD_BUILD_TIMESTAMP=@0 KBUILD_BUILD_USER=guest KBUILD_BUILD_HOST=guest
 
 # use_arch ARCH: choose the architecture for all that follows.

@@ -62,7 +62,7 @@ unpack() {
 	local dir=$1 work deb
 	shift
 
-	say "Downloading $*"
+	say "Downloading ${*%%=*}"
 	update_private_apt
 	work=$(mktemp -d "$scratch/debs.XXXXXX")
 	(cd "$work" && logged apt-download private_apt apt-get download "$@")
