@@ -65,7 +65,8 @@ boot() {
 	local icount=(-icount "shift=0,sleep=$([[ $1 ]] && echo off || echo on)")
 	case $arch in
 	powerpc)
-		qemu=(ppc64 -cpu POWER9 "${icount[@]}" -M
+		# Any variable makes QEMU format the NVRAM, or Linux warns of it.
+		qemu=(ppc64 -cpu POWER9 "${icount[@]}" -prom-env 'auto-boot?=true' -M
 			"pseries,x-vof=on,cap-cfpc=broken,cap-sbbc=broken,cap-ibs=broken,cap-ccf-assist=off")
 		console=hvc0 terminal=hvc1 ;;
 	arm64)
