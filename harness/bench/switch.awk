@@ -1,0 +1,49 @@
+# SPDX-License-Identifier: GPL-2.0
+# Input: ARCH KERNEL, then a line of switch_bench.
+
+!($3 in known) { known[$3]; cases[++nr] = $3 }
+{ bare[$1, $2, $3] = $4; added[$1, $2, $3] = $5; running[$1, $2, $3] = $6 }
+
+function ours(arch, name) { return added[arch, "patched", name] }
+function gain(arch, name) { return added[arch, "stock", name] / ours(arch, name) }
+
+function table(arch,	i, name) {
+	printf "\n%-10s %8s %8s %7s   %s\n", arch, "stock", "series", "ratio", "worst running"
+	for (i = 1; i <= nr; i++) {
+		name = cases[i]
+		printf "%-10s %8d %8d %6.1fx   %3.0f%% -> %3.0f%%\n", name,
+		       added[arch, "stock", name], ours(arch, name), gain(arch, name),
+		       running[arch, "stock", name], running[arch, "patched", name]
+	}
+	printf "%-10s %8d %8d           (the whole switch)\n\n", "no event",
+	       bare[arch, "stock", "flat"], bare[arch, "patched", "flat"]
+}
+
+function common_targets(arch) {
+	target("1,000 cgroups against 2", ours(arch, "many") / ours(arch, "flat"), "<=", 1.1)
+	target("no event, against stock",
+	       bare[arch, "patched", "flat"] / bare[arch, "stock", "flat"], "<=", 1.01)
+	target("nested: percent running", running[arch, "patched", "nested"], ">=", 100)
+	target("bystander: instructions", ours(arch, "bystander"), "<=", 150)
+	target("sampling, against stock", 1 / gain(arch, "sampling"), "<=", 0.7)
+	target("three tools against one", ours(arch, "tools") / ours(arch, "flat"), "<=", 1.05)
+	target("depth 16 against depth 4", ours(arch, "deep") / ours(arch, "nested"), "<=", 1.05)
+	target("100 different events, against stock", 1 / gain(arch, "different"), "<=", 1.25)
+	target("100 different events: percent running",
+	       running[arch, "patched", "different"], ">=", 100)
+}
+
+END {
+	print "Instructions that monitoring adds to a context switch. They come from emulation,"
+	print "which leaves out cache misses and the real price of PMU register access."
+
+	table("powerpc")
+	target("flat: times below stock", gain("powerpc", "flat"), ">=", 8)
+	target("nested: times below stock", gain("powerpc", "nested"), ">=", 18)
+	common_targets("powerpc")
+
+	table("arm64")
+	common_targets("arm64")
+
+	exit missed > 0
+}

@@ -1,0 +1,12 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# The cgroup selftests, in each guest. x86 has no PMU to offer, so it brings
+# lockdep, preemption, fault injection and CPUs that really run in parallel.
+
+# shellcheck source=harness/lib.sh
+. "$(dirname "$0")/../lib.sh"
+
+for guest in powerpc:patched arm64:patched x86:debug; do
+	use_arch "${guest%:*}"
+	boot -k "${guest#*:}" -t 1500 'run-selftests perf_cgroup'
+done

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What core.c lends to the cgroup code beside it.
+ */
+#ifndef _KERNEL_EVENTS_CGROUP_CORE_H
+#define _KERNEL_EVENTS_CGROUP_CORE_H
+
+#include <linux/perf_event.h>
+
+DECLARE_PER_CPU(struct perf_cpu_context, perf_cpu_context);
+
+static inline struct perf_cpu_context *perf_cpu_ctx(int cpu)
+{
+	return per_cpu_ptr(&perf_cpu_context, cpu);
+}
+
+/* Process context, no lock held. */
+struct perf_event *perf_event_alloc_cpu(struct perf_event_attr *attr, int cpu,
+					struct perf_event *group_leader,
+					int cgroup_fd, unsigned long flags);
+struct perf_event_context *perf_event_ctx_lock_nested(struct perf_event *event, int nesting);
+void put_event(struct perf_event *event);
+
+/* Interrupts on. */
+int perf_cpu_ctx_call(int cpu, void (*func)(void *), void *data);
+
+/* Under ctx->mutex. */
+void perf_event_ctx_unlock(struct perf_event *event, struct perf_event_context *ctx);
+void perf_install_in_context(struct perf_event_context *ctx, struct perf_event *event, int cpu);
+
+/* Under ctx->lock. */
+void update_context_time(struct perf_event_context *ctx);
+void perf_event_update_time(struct perf_event *event);
+void perf_group_set_queued(struct perf_event *leader, bool queued);
+void perf_cgroup_track(int cpu, struct task_struct *task);
+void perf_cgroup_untrack(int cpu);
+void perf_cgroup_event_enable(struct perf_event *event, struct perf_event_context *ctx);
+void perf_cgroup_event_disable(struct perf_event *event, struct perf_event_context *ctx);
+
+/* Under ctx->lock, on the context's CPU, with the PMU disabled. */
+bool perf_group_add(struct perf_event *leader, int can_add_hw);
+void group_sched_out(struct perf_event *leader, struct perf_event_context *ctx);
+void perf_pmu_ctx_resched(struct perf_event_pmu_context *epc);
+
+/* Inside perf_cpu_ctx_call(). */
+void perf_cpu_ctx_resched(struct pmu *pmu);
+
+/* The leader, then its siblings. Needs ctx->mutex or ctx->lock. */
+#define for_each_group_member(member, leader)					\
+	for (member = (leader); member;						\
+	     member = perf_next_member(member))
+
+static inline struct perf_event *perf_next_member(struct perf_event *event)
+{
+	struct perf_event *next = list_next_entry(event, sibling_list);
+
+	return next == event->group_leader ? NULL : next;
+}
+
+/* A member counts only if its leader is enabled as well. */
+static inline bool perf_member_enabled(struct perf_event *event)
+{
+	return event->state > PERF_EVENT_STATE_OFF &&
+	       event->group_leader->state > PERF_EVENT_STATE_OFF;
+}
+
+#ifdef CONFIG_CGROUP_PERF
+/*
+ * Is @cgrp, or one below it, running on @cpu? By the CPU's own record and not
+ * its task's, which a migration changes before the CPU hears of it. The CPU
+ * must be tracking its cgroup.
+ */
+static inline bool perf_cgroup_running(struct perf_cgroup *cgrp, int cpu)
+{
+	struct perf_cgroup_info *running = per_cpu_ptr(perf_cpu_ctx(cpu)->cgrp->info, cpu);
+	struct perf_cgroup_info *info = per_cpu_ptr(cgrp->info, cpu);
+
+	while (running->level > info->level)
+		running = running->parent;
+
+	return running == info;
+}
+#endif
+
+#endif /* _KERNEL_EVENTS_CGROUP_CORE_H */

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * perf_event.perf: how many of a cgroup's events take each path.
+ *
+ * The reader does the counting, so that nothing else has to keep totals.
+ */
+
+#include <linux/seq_file.h>
+
+#include "cgroup_core.h"
+#include "cgroup_file.h"
+#include "cgroup_view.h"
+
+struct paths {
+	unsigned int	shared;
+	unsigned int	swapped;
+};
+
+static void count_groups(struct paths *paths, struct perf_event_groups *groups, int cpu,
+			 struct pmu *pmu, struct perf_cgroup *cgrp)
+{
+	struct perf_event *leader, *event;
+
+	for (leader = perf_event_groups_first(groups, cpu, pmu, cgrp->css.cgroup); leader;
+	     leader = perf_event_groups_next(leader, pmu)) {
+		for_each_group_member(event, leader) {
+			if (!perf_member_enabled(event))
+				continue;
+
+			if (perf_event_is_view(event))
+				paths->shared++;
+			else
+				paths->swapped++;
+		}
+	}
+}
+
+static int perf_cgroup_show(struct seq_file *seq, void *v)
+{
+	struct perf_cgroup *cgrp = container_of(seq_css(seq), struct perf_cgroup, css);
+	struct paths paths = { .shared = atomic_read(&cgrp->nr_all_cpus) };
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct perf_event_context *ctx = &perf_cpu_ctx(cpu)->ctx;
+		struct perf_event_pmu_context *epc;
+
+		guard(raw_spinlock_irq)(&ctx->lock);
+		list_for_each_entry(epc, &ctx->pmu_ctx_list, pmu_ctx_entry) {
+			count_groups(&paths, &ctx->pinned_groups, cpu, epc->pmu, cgrp);
+			count_groups(&paths, &ctx->flexible_groups, cpu, epc->pmu, cgrp);
+		}
+	}
+
+	seq_printf(seq, "shared %u\nswapped %u\n", paths.shared, paths.swapped);
+
+	return 0;
+}
+
+struct cftype perf_cgroup_files[] = {
+	{
+		.name		= "perf",
+		.seq_show	= perf_cgroup_show,
+	},
+	{ }
+};

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef _KERNEL_EVENTS_CGROUP_TAP_H
+#define _KERNEL_EVENTS_CGROUP_TAP_H
+
+#include "cgroup_source.h"
+
+#ifdef CONFIG_CGROUP_PERF
+
+/**
+ * struct perf_tap_cpu - a tap on one CPU, under the CPU context's lock
+ * @node:	on perf_cgroup_info::taps while it has users
+ * @source:	the source on this CPU
+ * @users:	the enabled groups that read from it
+ * @enabled:	the sum of the source's time enabled
+ * @running:	the sum of its time running
+ * @count:	the sum of each member's count
+ *
+ * Entering subtracts the source's values from the sums and leaving adds them.
+ * In between, a sum is the field plus the source's present value.
+ */
+struct perf_tap_cpu {
+	struct hlist_node	node;
+	struct perf_source_cpu	*source;
+	unsigned int		users;
+	u64			enabled;
+	u64			running;
+	u64			count[];
+};
+
+/**
+ * struct perf_tap - what a source has counted while a cgroup ran
+ * @node:	on perf_cgroup::taps
+ * @refcount:	drops to zero under the lock of that list
+ * @cgrp:	the cgroup, referenced
+ * @source:	the source, referenced
+ * @cpu:	the sums on each CPU
+ */
+struct perf_tap {
+	struct hlist_node	node;
+	refcount_t		refcount;
+	struct perf_cgroup	*cgrp;
+	struct perf_source	*source;
+	struct perf_tap_cpu __percpu *cpu;
+};
+
+/* @sign is -1 to enter and 1 to leave. The source has just been sampled. */
+static __always_inline void perf_tap_credit(struct perf_tap_cpu *tc, const int sign)
+{
+	struct perf_source_cpu *sc = tc->source;
+
+	sc->wanted -= sign;
+	tc->enabled += sign * sc->enabled;
+	tc->running += sign * sc->running;
+	tc->count[0] += sign * sc->member[0].count;
+	for (unsigned int i = 1; unlikely(i < sc->nr); i++)
+		tc->count[i] += sign * sc->member[i].count;
+}
+
+struct perf_tap *perf_tap_get(struct perf_cgroup *cgrp, const struct perf_source_key *key);
+void perf_tap_put(struct perf_tap *tap);
+bool perf_tap_needs_cpu(struct perf_tap *tap, int cpu);
+void perf_tap_call(struct perf_tap *tap, int cpu, void (*func)(void *), void *data);
+
+/* Under the CPU context's lock, and on that CPU if perf_tap_needs_cpu(). */
+bool perf_tap_enable(struct perf_tap *tap, int cpu);
+void perf_tap_disable(struct perf_tap *tap, int cpu);
+void perf_tap_read(struct perf_tap *tap, int cpu, unsigned int index, struct perf_reading *sum);
+
+#endif /* CONFIG_CGROUP_PERF */
+#endif /* _KERNEL_EVENTS_CGROUP_TAP_H */

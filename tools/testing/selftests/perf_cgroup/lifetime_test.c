@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Events that outlive their CPU or their cgroup. */
+
+#include "fixture.h"
+
+static void work_on_cpu1(int units)
+{
+	pin(1);
+	work_in("a", units);
+	pin(0);
+}
+
+TEST_F(cg, hotplug_ends_events_for_good)
+{
+	int leader = open_cgroup(work_attr(), "a", 1, -1);
+	int sibling = open_cgroup(work_attr(), "a", 1, leader);
+	int root = open_cgroup(work_attr(), "/", 1, -1);
+	int new_leader, new_sibling;
+	struct reading last;
+
+	work_on_cpu1(1);
+	EXPECT_EVENTS("a", 2);
+	if (!set_online(1, false))
+		SKIP(return, "CPU 1 cannot go offline");
+	EXPECT_PATHS("a", 0, 0);
+	EXPECT_COUNTED(1, leader);
+	EXPECT_EQ(-ENODEV, try_open(work_attr(), cgroup("a"), 1, -1, PERF_FLAG_PID_CGROUP));
+	last = read_event(root);
+	EXPECT_GE(last.count, work_unit());
+
+	ASSERT_TRUE(set_online(1, true));
+	control(leader, PERF_EVENT_IOC_ENABLE, 0);
+	new_leader = open_cgroup(work_attr(), "a", 1, -1);
+	new_sibling = open_cgroup(work_attr(), "a", 1, new_leader);
+	EXPECT_EVENTS("a", 2);
+	work_on_cpu1(2);
+
+	EXPECT_COUNTED(2, new_leader);
+	EXPECT_COUNTED(2, new_sibling);
+	EXPECT_WORK(1, read_event(leader).count);
+	EXPECT_COUNTED(1, sibling);
+	EXPECT_EQ(last.count, read_event(root).count);
+}
+
+/* It is removed from here, and must not be taken for one of this CPU's. */
+TEST_F(cg, close_while_the_cpu_is_offline)
+{
+	int here = open_cgroup(work_attr(), "a", 0, -1);
+	int there = open_cgroup(work_attr(), "a", 1, -1);
+
+	if (!set_online(1, false))
+		SKIP(return, "CPU 1 cannot go offline");
+	enter("a");
+	work(1);
+	close(there);
+	work(1);
+	leave();
+
+	EXPECT_EVENTS("a", 1);
+	EXPECT_COUNTED(2, here);
+}
+
+TEST_F(cg, removed_cgroup_keeps_its_count_until_closed)
+{
+	int keeps_the_source = open_cgroup(work_attr(), "b", 0, -1);
+	int alive = cgroups_alive();
+	int fd = open_cgroup(work_attr(), "a", 0, -1);
+
+	work_in("a", 1);
+	EXPECT_EVENTS("a", 1);
+	ASSERT_EQ(0, rmdir(cgroup_path("a", "")));
+
+	/* The same name again is another cgroup. */
+	work_in("a", 1);
+	ASSERT_EQ(0, rmdir(cgroup_path("a", "")));
+	EXPECT_TRUE(wait_for_cgroups(alive + 1));
+	EXPECT_COUNTED(1, fd);
+	EXPECT_EQ(alive + 1, cgroups_alive());
+
+	close(fd);
+	EXPECT_TRUE(wait_for_cgroups(alive));
+	work_in("b", 1);
+	EXPECT_COUNTED(1, keeps_the_source);
+}
+
+TEST_HARNESS_MAIN

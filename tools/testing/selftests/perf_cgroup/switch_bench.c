@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What monitoring adds to a switch between cgroups.
+ *
+ * Tasks in different cgroups, all on one CPU, pass a byte round a ring of
+ * pipes. Each case is timed with and without its events, and prints
+ *
+ *	NAME  NS-WITHOUT  NS-ADDED  PERCENT-RUNNING-OF-THE-WORST-EVENT
+ *
+ * It uses nothing that an unpatched kernel lacks.
+ */
+
+#include <signal.h>
+#include <string.h>
+
+#include "../kselftest.h"
+#include "helpers.h"
+
+#define MAX_TASKS	100
+
+struct bench_case {
+	const char *name;
+	const char *tasks[2];		/* MAX_TASKS numbered ones if NULL */
+	void (*watch)(const struct bench_case *c);
+	int n;
+	double bare;
+};
+
+static int fds[2100], nr_fds;
+static int switches = 20000;
+
+static const char *number(int n)
+{
+	static char name[16];
+
+	sprintf(name, "%d", n);
+	return name;
+}
+
+/* As perf stat does it. Without @name, for the whole CPU. */
+static void add_event(const char *name, __u64 config, __u64 config2, __u64 period)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_HARDWARE, config);
+	int fd;
+
+	attr.config2 = config2;
+	attr.sample_period = period;
+	attr.sample_type = PERF_SAMPLE_IDENTIFIER;
+	attr.disabled = 1;
+	attr.inherit = 1;
+	attr.exclude_guest = 1;
+	fd = name ? open_cgroup(attr, name, 0, -1) : must(try_open(attr, -1, 0, -1, 0));
+	control(fd, PERF_EVENT_IOC_ENABLE, 0);
+	fds[nr_fds++] = fd;
+}
+
+static void watch(const char *name)
+{
+	add_event(name, PERF_COUNT_HW_CPU_CYCLES, 0, 0);
+	add_event(name, PERF_COUNT_HW_INSTRUCTIONS, 0, 0);
+}
+
+static void watch_with_n_tools(const struct bench_case *c)
+{
+	for (int i = 0; i < c->n; i++) {
+		watch(c->tasks[0]);
+		watch(c->tasks[1]);
+	}
+}
+
+static void watch_n_cgroups(const struct bench_case *c)
+{
+	for (int i = 0; i < c->n; i++)
+		watch(number(i));
+}
+
+static void watch_every_level(const struct bench_case *c)
+{
+	for (int task = 0; task < 2; task++) {
+		const char *path = c->tasks[task];
+
+		for (size_t len = 1; len <= strlen(path); len++) {
+			bool done = task && !strncmp(path, c->tasks[0], len + 1);
+
+			if (!done && (!path[len] || path[len] == '/'))
+				watch(strndupa(path, len));
+		}
+	}
+}
+
+static void watch_another(const struct bench_case *c)
+{
+	watch("another");
+	watch(NULL);
+}
+
+static void sample_both(const struct bench_case *c)
+{
+	add_event(c->tasks[0], PERF_COUNT_HW_CPU_CYCLES, 0, 1 << 30);
+	add_event(c->tasks[1], PERF_COUNT_HW_CPU_CYCLES, 0, 1 << 30);
+	watch(NULL);
+}
+
+static void watch_different_events(const struct bench_case *c)
+{
+	for (int i = 0; i < MAX_TASKS; i++)
+		add_event(number(i), PERF_COUNT_HW_INSTRUCTIONS, i + 1, 0);
+}
+
+#define DEEP "1/2/3/4/5/6/7/8/9/10/11/12/"
+
+static struct bench_case cases[] = {
+	{ "flat",	{ "0", "1" },			watch_n_cgroups, 2 },
+	{ "many",	{ "0", "1" },			watch_n_cgroups, 1000 },
+	{ "nested",	{ "k/qos/p1/c", "k/qos/p2/c" },	watch_every_level },
+	{ "bystander",	{ "0", "1" },			watch_another },
+	{ "sampling",	{ "0", "1" },			sample_both },
+	{ "tools",	{ "0", "1" },			watch_with_n_tools, 3 },
+	{ "deep",	{ DEEP "k/qos/p1/c", DEEP "k/qos/p2/c" }, watch_every_level },
+	{ "different",	{ },				watch_different_events },
+};
+
+static void pass(int from, int to)
+{
+	char byte;
+
+	if (read(from, &byte, 1) != 1 || write(to, &byte, 1) != 1)
+		err(1, "passing the byte");
+}
+
+/* Nanoseconds for one switch, with the system calls around it. */
+static double time_switch(const struct bench_case *c)
+{
+	int nr = c->tasks[0] ? 2 : MAX_TASKS, pipes[MAX_TASKS][2];
+	int rounds = switches / nr ?: 1;
+	pid_t pids[MAX_TASKS];
+	__u64 time = 0;
+
+	for (int i = 0; i < nr; i++) {
+		if (pipe(pipes[i]))
+			err(1, "pipe");
+	}
+	for (int i = nr - 1; i >= 0; i--) {
+		pids[i] = i ? fork() : getpid();
+		if (pids[i] < 0)
+			err(1, "fork");
+		while (!pids[i])
+			pass(pipes[i][0], pipes[(i + 1) % nr][1]);
+		move_task(pids[i], c->tasks[0] ? c->tasks[i] : number(i));
+	}
+
+	/* The first rounds are a warm-up. */
+	if (write(pipes[0][1], "", 1) != 1)
+		err(1, "write");
+	for (int i = -10; i < rounds; i++) {
+		if (!i)
+			time = now_ns();
+		pass(pipes[0][0], pipes[1][1]);
+	}
+	time = now_ns() - time;
+
+	leave();
+	for (int i = 0; i < nr; i++) {
+		if (i && !kill(pids[i], SIGKILL))
+			waitpid(pids[i], NULL, 0);
+		close(pipes[i][0]);
+		close(pipes[i][1]);
+	}
+
+	return (double)time / (rounds * nr);
+}
+
+static double close_events(void)
+{
+	double worst = 100;
+
+	while (nr_fds) {
+		struct reading reading = read_event(fds[--nr_fds]);
+
+		if (reading.enabled && 100.0 * reading.running / reading.enabled < worst)
+			worst = 100.0 * reading.running / reading.enabled;
+		close(fds[nr_fds]);
+	}
+
+	return worst;
+}
+
+static bool chosen(const struct bench_case *c, char **names)
+{
+	for (char **name = names; *name; name++) {
+		if (!strcmp(*name, c->name))
+			return true;
+	}
+
+	return !*names;
+}
+
+int main(int argc, char **argv)
+{
+	struct bench_case *c, *end = cases + ARRAY_SIZE(cases);
+	const char *problem;
+	int option, nr = 0;
+
+	while ((option = getopt(argc, argv, "n:")) == 'n')
+		switches = atoi(optarg);
+	for (c = cases; c < end; c++)
+		nr += chosen(c, argv + optind);
+	if (option != -1 || switches < 1 || nr < argc - optind)
+		errx(2, "usage: switch_bench [-n SWITCHES] [%s]...",
+		     "flat|many|nested|bystander|sampling|tools|deep|different");
+
+	problem = have_pmu() ? cgroups_setup(2) : "needs root and a hardware PMU";
+	if (problem)
+		errx(1, "%s", problem);
+	raise_fd_limit();
+	pin(0);
+
+	/* The scheduler's hooks stay on for a second after the last event. */
+	sleep(2);
+	for (c = cases; c < end; c++) {
+		if (chosen(c, argv + optind))
+			c->bare = time_switch(c);
+	}
+
+	for (c = cases; c < end; c++) {
+		double added;
+
+		if (!chosen(c, argv + optind))
+			continue;
+
+		c->watch(c);
+		added = time_switch(c) - c->bare;
+		printf("%-10s %7.0f %7.0f %6.1f\n", c->name, c->bare, added, close_events());
+	}
+
+	return !cgroups_teardown();
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Settings of the machine and of this process. */
+
+#include <sys/resource.h>
+
+#include "../cgroup/cgroup_util.h"
+#include "helpers.h"
+
+#define FAILSLAB	"/sys/kernel/debug/failslab/"
+
+static int fail_nth;
+
+long get_number(const char *file)
+{
+	char text[32] = "";
+
+	if (read_text(file, text, sizeof(text)) <= 0)
+		err(1, "%s", file);
+
+	return atol(text);
+}
+
+void set_number(const char *file, long value)
+{
+	char text[32];
+
+	if (write_text(file, text, sprintf(text, "%ld", value)) < 0)
+		err(1, "writing %s to %s", text, file);
+}
+
+/* Returns false if the CPU cannot be hotplugged. */
+bool set_online(int cpu, bool online)
+{
+	char path[64];
+
+	sprintf(path, "/sys/devices/system/cpu/cpu%d/online", cpu);
+	return write_text(path, online ? "1" : "0", 1) == 1;
+}
+
+void raise_fd_limit(void)
+{
+	struct rlimit limit = { 1 << 20, 1 << 20 };
+
+	if (setrlimit(RLIMIT_NOFILE, &limit))
+		err(1, "raising the limit on descriptors");
+}
+
+bool can_fail_allocations(void)
+{
+	if (access(FAILSLAB, F_OK))
+		return false;
+
+	set_number(FAILSLAB "verbose", 0);
+	set_number(FAILSLAB "ignore-gfp-wait", 0);
+
+	/* Opened once, because opening allocates. */
+	fail_nth = open("/proc/thread-self/fail-nth", O_RDWR);
+	return fail_nth >= 0;
+}
+
+/* Make this thread's @nth allocation from now fail. */
+void fail_allocation(int nth)
+{
+	char text[16];
+
+	if (pwrite(fail_nth, text, sprintf(text, "%d", nth), 0) < 0)
+		err(1, "fail-nth");
+}
+
+/* Was that allocation reached? If not, it is called off. */
+bool allocation_failed(void)
+{
+	char left = 0;
+
+	if (pread(fail_nth, &left, 1, 0) != 1)
+		err(1, "fail-nth");
+	fail_allocation(0);
+
+	return left == '0';
+}

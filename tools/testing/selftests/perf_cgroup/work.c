@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Workloads whose count is known beforehand. */
+
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <time.h>
+
+#include "helpers.h"
+
+#define UNIT_INSTRUCTIONS	40000000
+#define UNIT_FAULTS		2048
+#define LOOP_LENGTH		100
+
+static pid_t workers[16];
+static int nr_workers;
+
+#define NOPS	".rept 98; nop; .endr;"
+
+#if defined(__powerpc__)
+#define LOOP	"1:" NOPS "addic. %0,%0,-1; bne 1b"
+#elif defined(__aarch64__)
+#define LOOP	"1:" NOPS "subs %0,%0,#1; b.ne 1b"
+#elif defined(__x86_64__) || defined(__i386__)
+#define LOOP	"1:" NOPS "dec %0; jnz 1b"
+#endif
+
+static bool counting_instructions(void)
+{
+#ifdef LOOP
+	return have_pmu();
+#else
+	return false;
+#endif
+}
+
+static void run_instructions(void)
+{
+#ifdef LOOP
+	unsigned long n = UNIT_INSTRUCTIONS / LOOP_LENGTH;
+
+	asm volatile(LOOP : "+r" (n) : : "cc"
+#ifdef __powerpc__
+		     , "xer"
+#endif
+		     );
+#endif
+}
+
+/* Reads of a few pages, too few for a huge page, dropped again and again. */
+static void run_faults(void)
+{
+	const long page = getpagesize(), pages = 64;
+	char *area = mmap(NULL, pages * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	for (int i = 0; i < UNIT_FAULTS; i++) {
+		if (i % pages == 0)
+			madvise(area, pages * page, MADV_DONTNEED);
+		__atomic_load_n(&area[i % pages * page], __ATOMIC_RELAXED);
+	}
+	munmap(area, pages * page);
+}
+
+struct perf_event_attr work_attr(void)
+{
+	if (counting_instructions())
+		return event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS);
+
+	return event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+}
+
+/* Counts the same, as these drivers ignore config2, but needs its own counter. */
+struct perf_event_attr distinct_attr(int n)
+{
+	struct perf_event_attr attr = work_attr();
+
+	attr.config2 = n + 1;
+	return attr;
+}
+
+__u64 work_unit(void)
+{
+	return counting_instructions() ? UNIT_INSTRUCTIONS : UNIT_FAULTS;
+}
+
+void work(int units)
+{
+	while (units--) {
+		if (counting_instructions())
+			run_instructions();
+		else
+			run_faults();
+	}
+}
+
+void work_in(const char *name, int units)
+{
+	enter(name);
+	work(units);
+	leave();
+}
+
+void pin(int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	if (sched_setaffinity(0, sizeof(set), &set))
+		err(1, "moving to CPU %d", cpu);
+}
+
+/* In the child, which holds none of our events but @keep, returns 0. */
+static pid_t fork_worker(int keep)
+{
+	pid_t pid = fork();
+
+	if (pid < 0)
+		err(1, "fork");
+	if (pid) {
+		workers[nr_workers++] = pid;
+		return pid;
+	}
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	dup2(keep, STDIN_FILENO);
+	closefrom(STDERR_FILENO + 1);
+	return 0;
+}
+
+/* A process that works without a pause, and has begun when this returns. */
+pid_t start_worker(const char *name, int cpu)
+{
+	int ready[2];
+	pid_t pid;
+	char c;
+
+	if (pipe(ready))
+		err(1, "pipe");
+
+	pid = fork_worker(ready[1]);
+	if (!pid) {
+		pin(cpu);
+		enter(name);
+		close(STDIN_FILENO);
+		for (;;)
+			work(1);
+	}
+
+	close(ready[1]);
+	if (read(ready[0], &c, 1))
+		err(1, "waiting for a worker");
+	close(ready[0]);
+
+	return pid;
+}
+
+void stop_workers(void)
+{
+	while (nr_workers) {
+		kill(workers[--nr_workers], SIGKILL);
+		waitpid(workers[nr_workers], NULL, 0);
+	}
+}
+
+/* Switch this CPU from @a to @b and back. Stops any workers. */
+void switch_between(const char *a, const char *b, int times)
+{
+	pid_t pid = fork_worker(STDIN_FILENO);
+
+	while (!pid)
+		raise(SIGSTOP);
+
+	waitpid(pid, NULL, WUNTRACED);
+	move_task(pid, b);
+	enter(a);
+	while (times--) {
+		kill(pid, SIGCONT);
+		waitpid(pid, NULL, WUNTRACED);
+	}
+	leave();
+	stop_workers();
+}
+
+__u64 now_ns(void)
+{
+	struct timespec ts;
+
+	clock_gettime(CLOCK_MONOTONIC, &ts);
+	return ts.tv_sec * 1000 * NSEC_PER_MSEC + ts.tv_nsec;
+}
