@@ -50,7 +50,7 @@ int main(int argc, char **argv)
 {
 	bool all = argc == 3 && !strcmp(argv[1], "all-cpus");
 	int nr = argc == 3 ? atoi(argv[2]) : 0, cpus = all ? 1 : sysconf(_SC_NPROCESSORS_ONLN);
-	__u64 open_ns, read_ns, close_ns;
+	long long open_ns, read_ns, close_ns;
 	int *dirs, *fds, nr_fds = 0;
 	long bytes, calls;
 	const char *problem;
@@ -105,7 +105,7 @@ int main(int argc, char **argv)
 		close(fds[i]);
 	close_ns = now_ns() - close_ns;
 
-	printf("%llu %llu %llu %ld %.2f\n", open_ns / (2 * nr), read_ns / (2 * nr),
+	printf("%lld %lld %lld %ld %.2f\n", open_ns / (2 * nr), read_ns / (2 * nr),
 	       close_ns / (2 * nr), bytes / (2 * nr), calls / (2.0 * nr));
 
 	return !cgroups_teardown();
