@@ -29,7 +29,6 @@ void perf_event_ctx_unlock(struct perf_event *event, struct perf_event_context *
 void perf_install_in_context(struct perf_event_context *ctx, struct perf_event *event, int cpu);
 
 /* Under ctx->lock. */
-void update_context_time(struct perf_event_context *ctx);
 void perf_event_update_time(struct perf_event *event);
 void perf_group_set_queued(struct perf_event *leader, bool queued);
 void perf_cgroup_track(int cpu, struct task_struct *task);
@@ -67,14 +66,18 @@ static inline bool perf_member_enabled(struct perf_event *event)
 #ifdef CONFIG_CGROUP_PERF
 /*
  * Is @cgrp, or one below it, running on @cpu? By the CPU's own record and not
- * its task's, which a migration changes before the CPU hears of it. The CPU
- * must be tracking its cgroup.
+ * its task's, which a migration changes before the CPU hears of it. Side-band
+ * records ask without ctx->lock, and so may see the tracking end.
  */
 static inline bool perf_cgroup_running(struct perf_cgroup *cgrp, int cpu)
 {
-	struct perf_cgroup_info *running = per_cpu_ptr(perf_cpu_ctx(cpu)->cgrp->info, cpu);
-	struct perf_cgroup_info *info = per_cpu_ptr(cgrp->info, cpu);
+	struct perf_cgroup *current_cgrp = READ_ONCE(perf_cpu_ctx(cpu)->cgrp);
+	struct perf_cgroup_info *running, *info = per_cpu_ptr(cgrp->info, cpu);
 
+	if (!current_cgrp)
+		return false;
+
+	running = per_cpu_ptr(current_cgrp->info, cpu);
 	while (running->level > info->level)
 		running = running->parent;
 

@@ -34,9 +34,10 @@
 
 #include <linux/cpu.h>
 #include <linux/hashtable.h>
+#include <linux/init_task.h>
 #include <linux/jhash.h>
-#include <linux/sched/task.h>
 #include <linux/slab.h>
+#include <linux/syscore_ops.h>
 
 #include "cgroup_source.h"
 
@@ -113,7 +114,7 @@ static size_t key_size(const struct perf_source_key *key)
  * @leader: the group; the caller holds its context's mutex
  * @joining: an event to take as its last member, or NULL
  *
- * Disabled members are included, so that enabling one changes no source.
+ * Disabled members are included.
  *
  * Return: a key to kfree(), or an error pointer.
  */
@@ -147,6 +148,7 @@ struct perf_source_key *perf_source_key(struct perf_event *leader, struct perf_e
 
 static void source_free(struct perf_source *source)
 {
+	free_cpumask_var(source->unknown);
 	free_cpumask_var(source->cpus);
 	free_percpu(source->cpu);
 	kfree(source->key);
@@ -163,7 +165,8 @@ static struct perf_source *source_alloc(const struct perf_source_key *key)
 	source->key = kmemdup(key, key_size(key), GFP_KERNEL);
 	source->cpu = __alloc_percpu(struct_size_t(struct perf_source_cpu, member, key->nr),
 				     __alignof__(struct perf_source_cpu));
-	if (!source->key || !source->cpu || !zalloc_cpumask_var(&source->cpus, GFP_KERNEL)) {
+	if (!source->key || !source->cpu || !zalloc_cpumask_var(&source->cpus, GFP_KERNEL) ||
+	    !zalloc_cpumask_var(&source->unknown, GFP_KERNEL)) {
 		source_free(source);
 		return NULL;
 	}
@@ -353,10 +356,15 @@ static int add_member(struct perf_source *source, int cpu)
 	struct perf_source_cpu *sc = per_cpu_ptr(source->cpu, cpu);
 	struct perf_source_key *key = source->key;
 	struct perf_event_attr attr;
+	const struct cred *cred;
 	struct perf_event *event;
 
 	attr_from_member(&attr, key->pmu, &key->member[sc->nr]);
+
+	/* It copies an event that was permitted, whoever holds that now. */
+	cred = override_creds(&init_cred);
 	event = perf_event_alloc_cpu(&attr, cpu, sc->nr ? perf_source_leader(sc) : NULL, -1, 0);
+	revert_creds(cred);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 
@@ -424,6 +432,25 @@ int perf_source_start(struct perf_source *source, int cpu)
 	return start_cpu(source, cpu);
 }
 
+/*
+ * With two kinds of core, a driver may disown a CPU while it is offline. The set
+ * that the source's users sum over cannot grow, but no new user is misled.
+ */
+static int check_unknown_cpus(struct perf_source *source)
+{
+	int cpu;
+
+	for_each_cpu_and(cpu, source->unknown, cpu_online_mask) {
+		int err = start_cpu(source, cpu);
+
+		if (err != -ENOENT)
+			return err ?: -EOPNOTSUPP;
+		cpumask_clear_cpu(cpu, source->unknown);
+	}
+
+	return 0;
+}
+
 /**
  * perf_source_start_all - start a source on every CPU that its PMU serves
  * @source: the source
@@ -440,17 +467,17 @@ int perf_source_start_all(struct perf_source *source)
 	guard(mutex)(&source->mutex);
 
 	if (!cpumask_empty(source->cpus))
-		return 0;
+		return check_unknown_cpus(source);
 
 	for_each_possible_cpu(cpu) {
 		int err = start_cpu(source, cpu);
 
-		if (!err) {
-			cpumask_set_cpu(cpu, source->cpus);
-		} else if (err != -ENOENT) {
+		if (err && err != -ENOENT) {
 			cpumask_clear(source->cpus);
 			return err;
 		}
+		cpumask_assign_cpu(cpu, source->cpus, !err);
+		cpumask_assign_cpu(cpu, source->unknown, err);
 	}
 
 	return cpumask_empty(source->cpus) ? -ENOENT : 0;
@@ -477,10 +504,52 @@ static int perf_sources_online(unsigned int cpu)
 	return 0;
 }
 
+/* The last CPU is not unplugged for suspend, yet its PMU may lose its state. */
+static void reload_sources(bool load)
+{
+	struct perf_cpu_context *cpuctx = this_cpu_ptr(&perf_cpu_context);
+	struct perf_source_cpu *sc;
+
+	guard(raw_spinlock)(&cpuctx->ctx.lock);
+
+	list_for_each_entry(sc, &cpuctx->sources, queued) {
+		struct perf_event *leader = perf_source_leader(sc);
+
+		perf_pmu_disable(leader->pmu);
+		if (!load)
+			group_sched_out(leader, &cpuctx->ctx);
+		else if (sc->wanted && leader->state == PERF_EVENT_STATE_INACTIVE)
+			perf_group_add(leader, 1);
+		perf_pmu_enable(leader->pmu);
+	}
+}
+
+static int perf_sources_suspend(void *unused)
+{
+	reload_sources(false);
+	return 0;
+}
+
+static void perf_sources_resume(void *unused)
+{
+	reload_sources(true);
+}
+
+static const struct syscore_ops perf_sources_syscore_ops = {
+	.suspend	= perf_sources_suspend,
+	.resume		= perf_sources_resume,
+};
+
+static struct syscore perf_sources_syscore = {
+	.ops		= &perf_sources_syscore_ops,
+};
+
 static int __init perf_sources_init(void)
 {
 	int ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "perf/sources:online",
 					    perf_sources_online, NULL);
+
+	register_syscore(&perf_sources_syscore);
 
 	return min(ret, 0);
 }

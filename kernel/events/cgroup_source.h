@@ -57,6 +57,7 @@ struct perf_source_cpu {
  * @cpu:	its state on each CPU
  * @mutex:	serializes starting it
  * @cpus:	the CPUs that can count it; fixed by perf_source_start_all()
+ * @unknown:	those that could not, and have not been seen to refuse while online
  */
 struct perf_source {
 	struct hlist_node	node;
@@ -65,6 +66,7 @@ struct perf_source {
 	struct perf_source_cpu __percpu *cpu;
 	struct mutex		mutex;
 	cpumask_var_t		cpus;
+	cpumask_var_t		unknown;
 };
 
 static inline struct perf_event *perf_source_leader(struct perf_source_cpu *sc)

@@ -19,12 +19,22 @@
  * All of this happens under the lock of the CPU's context.
  */
 
+#include <linux/sched/clock.h>
+
 #include "cgroup_switch.h"
 #include "cgroup_tap.h"
 
 /* perf_event_pmu_context::switching */
 #define SWITCH_DISABLED	0x1
-#define SWITCH_RESCHED	0x2
+#define SWITCH_ADDED	0x2
+#define SWITCH_RESCHED	0x4
+
+/* The context's time then stands still for the rest of the switch. */
+static __always_inline void read_clock(struct perf_event_context *ctx)
+{
+	ctx->timestamp = local_clock();
+	ctx->time = ctx->timestamp + ctx->timeoffset;
+}
 
 /* An NMI may read the clock: see perf_cgroup_event_time(). */
 static void clock_start(struct perf_cgroup_info *info, u64 now)
@@ -83,8 +93,14 @@ static void pmus_close(struct perf_event_context *ctx)
 		if (!epc->switching)
 			continue;
 
-		if (epc->switching & SWITCH_RESCHED)
+		if (epc->switching & SWITCH_RESCHED) {
+			/* x86 cannot delete an event before ->pmu_enable() has placed it. */
+			if (epc->switching & SWITCH_ADDED) {
+				perf_pmu_enable(epc->pmu);
+				perf_pmu_disable(epc->pmu);
+			}
 			perf_pmu_ctx_resched(epc);
+		}
 		epc->switching = 0;
 		perf_pmu_enable(epc->pmu);
 	}
@@ -94,8 +110,13 @@ static void group_enter(struct perf_event *leader)
 {
 	struct perf_event_pmu_context *epc = leader->pmu_ctx;
 
+	if (!pmu_open(epc))
+		return;
+
 	/* Whether an exclusive group goes on depends on the order. */
-	if (pmu_open(epc) && (leader->attr.exclusive || !perf_group_add(leader, 1)))
+	if (!leader->attr.exclusive && perf_group_add(leader, 1))
+		epc->switching |= SWITCH_ADDED;
+	else
 		epc->switching |= SWITCH_RESCHED;
 }
 
@@ -203,24 +224,25 @@ credit_taps(struct perf_cpu_context *cpuctx, struct perf_cgroup_info *info, u64 
 		return;
 
 	hlist_for_each_entry(tc, &info->taps, node) {
-		if (tc->source->seq != seq) {
-			tc->source->seq = seq;
-			sample(cpuctx, tc->source);
+		struct perf_source_cpu *sc = tc->source;
+
+		if (sc->seq != seq) {
+			sc->seq = seq;
+			sample(cpuctx, sc);
 		}
-		perf_tap_credit(tc, sign);
+		perf_tap_credit(tc, sc, sign);
 	}
 }
 
-static noinline void switch_watched(struct perf_cpu_context *cpuctx,
-				    struct perf_cgroup_info *from, struct perf_cgroup_info *to)
+static void switch_watched(struct perf_cpu_context *cpuctx,
+			   struct perf_cgroup_info *from, struct perf_cgroup_info *to)
 {
 	struct perf_event_context *ctx = &cpuctx->ctx;
 	struct perf_cgroup_info *entered = to;
 	u64 seq = ++cpuctx->switches;
 	bool swapped = false;
 
-	/* The context's clock stands still for the rest of the switch. */
-	update_context_time(ctx);
+	read_clock(ctx);
 
 	do {
 		if (from->level >= to->level) {
@@ -258,11 +280,10 @@ void perf_cgroup_switch_to(struct perf_cpu_context *cpuctx, struct perf_cgroup *
 {
 	struct perf_cgroup_info *from, *to;
 
-	guard(raw_spinlock)(&cpuctx->ctx.lock);
-
 	/* Another CPU may have ended the tracking since the caller looked. */
+	raw_spin_lock(&cpuctx->ctx.lock);
 	if (!cpuctx->cgrp)
-		return;
+		goto unlock;
 
 	from = this_cpu_ptr(cpuctx->cgrp->info);
 	to = this_cpu_ptr(cgrp->info);
@@ -272,11 +293,36 @@ void perf_cgroup_switch_to(struct perf_cpu_context *cpuctx, struct perf_cgroup *
 	while (from != to) {
 		if (is_watched(from->level >= to->level ? from : to)) {
 			switch_watched(cpuctx, from, to);
-			return;
+			break;
 		}
 		if (from->level >= to->level)
 			from = from->parent;
 		else
 			to = to->parent;
 	}
+unlock:
+	raw_spin_unlock(&cpuctx->ctx.lock);
+}
+
+/**
+ * perf_cgroup_refill - hand out the counters that a task has just given up
+ * @cpuctx: this CPU's context; interrupts are off
+ *
+ * The task's pinned or exclusive events may have displaced groups that both
+ * cgroups want. The switch does not look at those.
+ */
+void perf_cgroup_refill(struct perf_cpu_context *cpuctx)
+{
+	struct perf_event_context *ctx = &cpuctx->ctx;
+	struct perf_event_pmu_context *epc;
+
+	guard(raw_spinlock)(&ctx->lock);
+
+	list_for_each_entry(epc, &ctx->pmu_ctx_list, pmu_ctx_entry) {
+		if (epc->rotate_necessary) {
+			read_clock(ctx);
+			pmu_open(epc);
+		}
+	}
+	pmus_close(ctx);
 }

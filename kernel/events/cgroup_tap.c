@@ -153,7 +153,7 @@ bool perf_tap_enable(struct perf_tap *tap, int cpu)
 		return false;
 
 	tap_sample(tc, cpu);
-	perf_tap_credit(tc, -1);
+	perf_tap_credit(tc, tc->source, -1);
 
 	return perf_source_queue(tc->source);
 }
@@ -168,7 +168,7 @@ void perf_tap_disable(struct perf_tap *tap, int cpu)
 	hlist_del(&tc->node);
 	if (perf_cgroup_running(tap->cgrp, cpu)) {
 		tap_sample(tc, cpu);
-		perf_tap_credit(tc, 1);
+		perf_tap_credit(tc, tc->source, 1);
 	}
 }
 

@@ -43,11 +43,10 @@ struct perf_tap {
 	struct perf_tap_cpu __percpu *cpu;
 };
 
-/* @sign is -1 to enter and 1 to leave. The source has just been sampled. */
-static __always_inline void perf_tap_credit(struct perf_tap_cpu *tc, const int sign)
+/* @sign is -1 to enter and 1 to leave. Its source @sc has just been sampled. */
+static __always_inline void
+perf_tap_credit(struct perf_tap_cpu *tc, struct perf_source_cpu *sc, const int sign)
 {
-	struct perf_source_cpu *sc = tc->source;
-
 	sc->wanted -= sign;
 	tc->enabled += sign * sc->enabled;
 	tc->running += sign * sc->running;

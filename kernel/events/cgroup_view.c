@@ -121,16 +121,39 @@ static void group_change_path(struct perf_event *leader, struct perf_tap *tap)
 	perf_pmu_enable(leader->pmu);
 }
 
+/*
+ * A source runs all its members, and so might not fit on the PMU where the
+ * enabled part of the group does.
+ */
+static bool group_partly_enabled(struct perf_event *leader)
+{
+	struct perf_event *event;
+
+	if (is_software_event(leader) || leader->state <= PERF_EVENT_STATE_OFF)
+		return false;
+
+	for_each_group_member(event, leader) {
+		if (event->state <= PERF_EVENT_STATE_OFF)
+			return true;
+	}
+
+	return false;
+}
+
 static bool group_may_share(struct perf_event *leader)
 {
 	struct perf_event *event;
 
-	if (!leader->cgrp || perf_event_is_view(leader))
+	if (!leader->cgrp || perf_event_is_view(leader) || group_partly_enabled(leader))
 		return false;
 
 	for_each_group_member(event, leader) {
 		if (!READ_ONCE(event->share.allowed) ||
 		    !(event->attach_state & PERF_ATTACH_CONTEXT))
+			return false;
+
+		/* Once in a hardware group, a software event is scheduled with that PMU. */
+		if (event->pmu_ctx->pmu != event->pmu)
 			return false;
 	}
 
@@ -215,6 +238,28 @@ static void demote(struct perf_event *event)
 }
 
 /**
+ * perf_view_review - choose a group's path after a member has changed state
+ * @event: any member of the group
+ */
+void perf_view_review(struct perf_event *event)
+{
+	struct perf_event_context *ctx;
+	bool enabled;
+
+	if (!READ_ONCE(event->share.allowed))
+		return;
+
+	ctx = perf_event_ctx_lock_nested(event, 0);
+	if (group_partly_enabled(event->group_leader))
+		demote(event);
+	enabled = event->group_leader->state > PERF_EVENT_STATE_OFF;
+	perf_event_ctx_unlock(event, ctx);
+
+	if (enabled)
+		perf_view_promote(event);
+}
+
+/**
  * perf_view_forbid - keep an event, and so its group, on the swap path for good
  * @event: an event that will be read in ways that need it on the PMU itself
  *
@@ -264,8 +309,8 @@ bool perf_view_join(struct perf_event *event)
  * perf_view_leave - prepare for an event to be closed
  * @event: the event
  *
- * Return: for perf_view_release(), the events that will go on counting as
- * leaders, referenced and ended by NULL. NULL if there is no such list.
+ * Return: for perf_view_release(), the events that will be leaders
+ * afterwards, referenced and ended by NULL. NULL if there is no such list.
  */
 struct perf_event **perf_view_leave(struct perf_event *event)
 {
@@ -283,10 +328,7 @@ struct perf_event **perf_view_leave(struct perf_event *event)
 		return NULL;
 
 	for_each_group_member(member, leader) {
-		if (member == event || (event != leader && member != leader))
-			continue;
-
-		if (member->state > PERF_EVENT_STATE_OFF) {
+		if (member != event && (event == leader || member == leader)) {
 			atomic_long_inc(&member->refcount);
 			survivors[nr++] = member;
 		}
@@ -313,7 +355,7 @@ void perf_view_remove(struct perf_event *event)
 void perf_view_release(struct perf_event *event, struct perf_event **survivors)
 {
 	for (struct perf_event **next = survivors; next && *next; next++) {
-		perf_view_promote(*next);
+		perf_view_review(*next);
 		put_event(*next);
 	}
 	kfree(survivors);

@@ -24,6 +24,7 @@ struct perf_event **perf_view_leave(struct perf_event *event);
 
 /* With no perf lock held. */
 void perf_view_promote(struct perf_event *event);
+void perf_view_review(struct perf_event *event);
 void perf_view_release(struct perf_event *event, struct perf_event **survivors);
 
 /* Takes no sleeping lock. */
@@ -40,6 +41,7 @@ static inline void perf_view_remove(struct perf_event *event) { }
 static inline bool perf_view_join(struct perf_event *event) { return false; }
 static inline struct perf_event **perf_view_leave(struct perf_event *event) { return NULL; }
 static inline void perf_view_promote(struct perf_event *event) { }
+static inline void perf_view_review(struct perf_event *event) { }
 static inline void perf_view_release(struct perf_event *event, struct perf_event **survivors) { }
 static inline void perf_view_forbid(struct perf_event *event) { }
 

@@ -146,4 +146,14 @@ TEST_F(cg, prctl)
 	EXPECT_COUNTED(1, fd);
 }
 
+TEST_F(cg, privilege_dropped_before_enabling)
+{
+	int fd = open_cgroup(monitor_attr(work_attr(), 0), "a", 0, -1);
+
+	ASSERT_EQ(0, seteuid(NOBODY));
+	control(fd, PERF_EVENT_IOC_ENABLE, 0);
+	ASSERT_EQ(0, seteuid(0));
+	EXPECT_EVENTS("a", 1);
+}
+
 TEST_HARNESS_MAIN

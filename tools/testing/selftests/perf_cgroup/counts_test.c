@@ -85,13 +85,13 @@ TEST_F(cg, exclusions_are_not_mixed_up)
 {
 	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
 	int all = open_cgroup(attr, "a", 0, -1), kernel;
-	char *area = mmap(NULL, getpagesize(), PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *area = NULL;
 
 	attr.exclude_user = 1;
 	kernel = open_cgroup(attr, "a", 0, -1);
 	enter("a");
 	for (int i = 0; i < 100; i++) {
-		madvise(area, getpagesize(), MADV_DONTNEED);
+		area = fresh_pages(area, 1);
 		*area = 1;
 	}
 	leave();

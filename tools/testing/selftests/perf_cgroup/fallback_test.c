@@ -106,7 +106,7 @@ static void *map_event(void *fd)
  */
 TEST_F(cg, mmap_races_with_promotion)
 {
-	char *fresh = mmap(NULL, getpagesize(), PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *fresh = NULL;
 
 	enter("a");
 	for (int i = 0; i < 30; i++) {
@@ -115,7 +115,7 @@ TEST_F(cg, mmap_races_with_promotion)
 
 		ASSERT_EQ(0, pthread_create(&thread, NULL, map_event, &leader));
 		sibling = open_cgroup(work_attr(), "a", 0, leader);
-		madvise(fresh, getpagesize(), MADV_DONTNEED);
+		fresh = fresh_pages(fresh, 1);
 		EXPECT_EQ(sizeof(struct reading), read(leader, fresh, sizeof(struct reading)));
 		pthread_join(thread, NULL);
 
@@ -125,23 +125,20 @@ TEST_F(cg, mmap_races_with_promotion)
 	}
 }
 
-/* A disabled sibling needs no counter, but its place in a source would. */
 TEST_F(cg, group_too_large_for_a_source)
 {
-	struct perf_event_attr attr = work_attr();
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
 	int leader = open_cgroup(attr, "a", 0, -1);
 
-	work_in("a", 1);
-	attr.disabled = 1;
-	for (int i = 0; i < MAX_MEMBERS; i++) {
+	for (int i = 1; i < MAX_MEMBERS; i++)
 		open_cgroup(attr, "a", 0, leader);
-		if (have_pmu() && on_path("a", "swapped"))
-			break;
-	}
-
-	EXPECT_PATHS("a", 0, 1);
+	EXPECT_EVENTS("a", MAX_MEMBERS);
 	work_in("a", 1);
-	EXPECT_COUNTED(2, leader);
+
+	open_cgroup(attr, "a", 0, leader);
+	EXPECT_PATHS("a", 0, MAX_MEMBERS + 1);
+	work_in("a", 1);
+	EXPECT_NEAR(read_event(leader).enabled, read_event(leader).count);
 }
 
 TEST_F_TIMEOUT(cg, too_many_sources, 300)

@@ -67,9 +67,10 @@ TEST_F(cg, members_are_disabled_alone)
 	enter("a");
 	work(1);
 	control(sibling, PERF_EVENT_IOC_DISABLE, 0);
-	EXPECT_EVENTS("a", 1);
+	EXPECT_EQ(variant->shared && !have_pmu(), on_path("a", "shared"));
 	work(2);
 	control(sibling, PERF_EVENT_IOC_ENABLE, 0);
+	EXPECT_EVENTS("a", 2);
 	work(1);
 
 	control(leader, PERF_EVENT_IOC_DISABLE, 0);
@@ -133,6 +134,25 @@ TEST_F(cg, hardware_sibling_moves_a_software_group)
 
 	EXPECT_COUNTED(2, sibling);
 	EXPECT_NEAR(read_event(leader).running, read_event(leader).count);
+}
+
+/* It stays in the hardware PMU's lists, and so on the swap path. */
+TEST_F(cg, software_sibling_outlives_a_hardware_leader)
+{
+	int leader, sibling;
+
+	NEED_PMU();
+	leader = open_cgroup(work_attr(), "a", 0, -1);
+	sibling = open_cgroup(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK), "a", 0,
+			      leader);
+	enter("a");
+	close(leader);
+	control(sibling, PERF_EVENT_IOC_DISABLE, 0);
+	control(sibling, PERF_EVENT_IOC_ENABLE, 0);
+	work(1);
+
+	EXPECT_PATHS("a", 0, 1);
+	EXPECT_NEAR(read_event(sibling).enabled, read_event(sibling).count);
 }
 
 TEST_HARNESS_MAIN

@@ -66,6 +66,7 @@ int try_give_to_bpf(int fd);
 /* work.c: a unit is a loop of known length, or without a PMU some page faults. */
 struct perf_event_attr work_attr(void);
 struct perf_event_attr distinct_attr(int n);
+char *fresh_pages(char *area, int pages);
 __u64 work_unit(void);
 void work(int units);
 void work_in(const char *name, int units);

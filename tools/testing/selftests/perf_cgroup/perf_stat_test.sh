@@ -63,10 +63,11 @@ paths -x, -e page-faults,page-faults:D -G "$a" >/dev/null
 check same-count-as-per-cpu 1 "$(grep page-faults "$tmp/out" | cut -d, -f1 | grep '^[1-9]' |
 	uniq -c | awk '{ print $1 == 2 }')"
 
-perf stat record -o "$tmp/data" -a -x, -e page-faults -G "$a" -- sh "$tmp/work" 2>"$tmp/out"
+perf stat record -o "$tmp/data" -a -e page-faults -G "$a" -- sh "$tmp/work" 2>"$tmp/out"
 check record-is-per-cpu "shared $cpus swapped 0" "$(cat "$tmp/paths")"
-check record-is-read "$(cut -d, -f1 "$tmp/out")" \
-	"$("${STOCK_PERF:-perf}" stat report -i "$tmp/data" 2>&1 | awk '/page-faults/ { print $1 }')"
+check record-is-read "$(awk '$2 == "page-faults" { print $1 }' "$tmp/out")" \
+	"$("${STOCK_PERF:-perf}" stat report -i "$tmp/data" 2>&1 |
+		awk '$2 == "page-faults" { print $1 }')"
 
 # A list of all the CPUs prints the same sums, from per-CPU events.
 for format in '' '-x,' -j --metric-only '-I 10000 -x,'; do
@@ -81,7 +82,7 @@ mkdir $(seq 300 | sed "s|^|$root/$top/many|")
 check 300-cgroups-in-1024-descriptors 600 "$(
 	# shellcheck disable=SC3045 # every shell has it
 	ulimit -n 1024
-	perf stat -a -x, -e cpu-clock,page-faults --for-each-cgroup "^/$top/many" -- true 2>&1 |
+	perf stat -a -x, -e cpu-clock,page-faults --for-each-cgroup "^$top/many" -- true 2>&1 |
 		grep -c ",$top/many")"
 
 echo "1..$n"

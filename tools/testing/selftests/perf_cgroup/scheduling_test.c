@@ -220,4 +220,41 @@ TEST_F(cg, pinned_event_displaces_others_on_entry)
 	EXPECT_COUNTED(2, pinned);
 }
 
+TEST_F(cg, disabled_sibling_takes_no_counter)
+{
+	struct perf_event_attr attr = work_attr();
+	int nr, leader, sibling = -1;
+
+	NEED_PMU();
+	nr = free_counters(-1, 0);
+	leader = open_cgroup(attr, "a", 0, -1);
+	while (--nr)
+		sibling = open_cgroup(attr, "a", 0, leader);
+	control(sibling, PERF_EVENT_IOC_DISABLE, 0);
+
+	attr.pinned = 1;
+	must(try_open(attr, -1, 0, -1, 0));
+	work_in("a", 1);
+	EXPECT_COUNTED(1, leader);
+}
+
+/* The parent's event is displaced while we run, and is due back as we sleep. */
+TEST_F(cg, counters_come_back_from_a_task)
+{
+	struct perf_event_attr attr = work_attr();
+	int fds[MAX_COUNTERS], parent;
+	struct reading reading;
+
+	NEED_PMU();
+	attr.pinned = 1;
+	open_group(attr, 0, -1, free_counters(0, -1), fds);
+	parent = open_cgroup(work_attr(), "p", 0, -1);
+	EXPECT_EVENTS("p", 1);
+	switch_between("p/a", "p/b", 100);
+
+	reading = read_event(parent);
+	EXPECT_LT(reading.running, reading.enabled);
+	EXPECT_GT(reading.running, reading.enabled / 10);
+}
+
 TEST_HARNESS_MAIN

@@ -10,6 +10,7 @@
  * It uses nothing that an unpatched kernel lacks.
  */
 
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 
@@ -128,6 +129,13 @@ static void pass(int from, int to)
 		err(1, "passing the byte");
 }
 
+/* The otherwise unused call lets a tracer find the part that is timed. */
+static __u64 mark(void)
+{
+	sched_get_priority_min(SCHED_FIFO);
+	return now_ns();
+}
+
 /* Nanoseconds for one switch, with the system calls around it. */
 static double time_switch(const struct bench_case *c)
 {
@@ -149,15 +157,19 @@ static double time_switch(const struct bench_case *c)
 		move_task(pids[i], c->tasks[0] ? c->tasks[i] : number(i));
 	}
 
-	/* The first rounds are a warm-up. */
+	/*
+	 * Let earlier cases finish freeing. Then warm up for long enough that
+	 * PowerPC stops switching the floating point registers.
+	 */
+	usleep(500000);
 	if (write(pipes[0][1], "", 1) != 1)
 		err(1, "write");
-	for (int i = -10; i < rounds; i++) {
+	for (int i = -300; i < rounds; i++) {
 		if (!i)
-			time = now_ns();
+			time = mark();
 		pass(pipes[0][0], pipes[1][1]);
 	}
-	time = now_ns() - time;
+	time = mark() - time;
 
 	leave();
 	for (int i = 0; i < nr; i++) {
@@ -214,6 +226,10 @@ int main(int argc, char **argv)
 		errx(1, "%s", problem);
 	raise_fd_limit();
 	pin(0);
+
+	/* The fair scheduler's own cost varies more than ours does. */
+	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { .sched_priority = 1 }))
+		err(1, "SCHED_FIFO");
 
 	/* The scheduler's hooks stay on for a second after the last event. */
 	sleep(2);

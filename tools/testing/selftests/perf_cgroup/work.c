@@ -15,14 +15,15 @@
 static pid_t workers[16];
 static int nr_workers;
 
-#define NOPS	".rept 98; nop; .endr;"
+/* Within one page: QEMU does not count what ends in a branch to another. */
+#define NOPS	".balign 512; 1: .rept 98; nop; .endr;"
 
 #if defined(__powerpc__)
-#define LOOP	"1:" NOPS "addic. %0,%0,-1; bne 1b"
+#define LOOP	NOPS "addic. %0,%0,-1; bne 1b"
 #elif defined(__aarch64__)
-#define LOOP	"1:" NOPS "subs %0,%0,#1; b.ne 1b"
+#define LOOP	NOPS "subs %0,%0,#1; b.ne 1b"
 #elif defined(__x86_64__) || defined(__i386__)
-#define LOOP	"1:" NOPS "dec %0; jnz 1b"
+#define LOOP	NOPS "dec %0; jnz 1b"
 #endif
 
 static bool counting_instructions(void)
@@ -47,18 +48,28 @@ static void run_instructions(void)
 #endif
 }
 
-/* Reads of a few pages, too few for a huge page, dropped again and again. */
+/* Replace @area, or NULL, with pages that will each fault on first use. */
+char *fresh_pages(char *area, int pages)
+{
+	area = mmap(area, pages * getpagesize(), PROT_READ | PROT_WRITE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | (area ? MAP_FIXED : 0), -1, 0);
+	if (area == MAP_FAILED)
+		err(1, "mmap");
+
+	return area;
+}
+
+/* A few pages at a time, too few for a huge page. */
 static void run_faults(void)
 {
-	const long page = getpagesize(), pages = 64;
-	char *area = mmap(NULL, pages * page, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	const int page = getpagesize(), pages = 128;
+	static char *area;
 
 	for (int i = 0; i < UNIT_FAULTS; i++) {
 		if (i % pages == 0)
-			madvise(area, pages * page, MADV_DONTNEED);
+			area = fresh_pages(area, pages);
 		__atomic_load_n(&area[i % pages * page], __ATOMIC_RELAXED);
 	}
-	munmap(area, pages * page);
 }
 
 struct perf_event_attr work_attr(void)
