@@ -7,21 +7,26 @@
 
 failed=()
 
-need git perl shellcheck sparse
+need git perl python3-git python3-ply shellcheck sparse
 sync_tree
 cd "$top"
 
 say shellcheck
-mapfile -t scripts < <(git grep -lIE --no-index --exclude-standard \
-	'^(#!/bin/(ba)?sh|# shellcheck shell=)' -- . :^patches :^build)
-shellcheck -x "${scripts[@]}" || failed+=(shellcheck)
+starting_with() { git grep -lzIE --no-index --exclude-standard "^$1" -- . :^patches :^build; }
+starting_with '#!/bin/(ba)?sh' | xargs -0 shellcheck -x || failed+=(shellcheck)
+# The parts of the library set variables for each other.
+starting_with '# shellcheck shell=' | xargs -0 shellcheck -e SC1091,SC2034,SC2154 ||
+	failed+=(shellcheck)
 
-# Whoever submits the series signs it, and one patch has all our MAINTAINERS.
+# Whoever submits the series signs it, and one patch has all our MAINTAINERS. An
+# iterator has to reuse its argument, and a UAPI header cannot use BIT(). The
+# licence check needs Debian's Python.
 say checkpatch
 tree_git format-patch -q -o "$scratch/patches" stock..
-printf '%s\0' "$scratch"/patches/* | (cd "$tree" && xargs -0 -n 4 -P "$(nproc)" \
+printf '%s\0' "$scratch"/patches/* | (cd "$tree" && PATH=/usr/bin:$PATH xargs -0 -n 4 -P "$(nproc)" \
 	scripts/checkpatch.pl --strict --quiet --terse --show-types --no-signoff \
-	--ignore FILE_PATH_CHANGES) | sed "s|^$scratch/patches/||" || failed+=(checkpatch)
+	--no-summary --ignore FILE_PATH_CHANGES,MACRO_ARG_REUSE,BIT_MACRO) |
+	sed "s|^$scratch/patches/||" || failed+=(checkpatch)
 
 say "sparse and W=1"
 use_arch powerpc

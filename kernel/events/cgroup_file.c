@@ -45,11 +45,12 @@ static int perf_cgroup_show(struct seq_file *seq, void *v)
 		struct perf_event_context *ctx = &perf_cpu_ctx(cpu)->ctx;
 		struct perf_event_pmu_context *epc;
 
-		guard(raw_spinlock_irq)(&ctx->lock);
+		raw_spin_lock_irq(&ctx->lock);
 		list_for_each_entry(epc, &ctx->pmu_ctx_list, pmu_ctx_entry) {
 			count_groups(&paths, &ctx->pinned_groups, cpu, epc->pmu, cgrp);
 			count_groups(&paths, &ctx->flexible_groups, cpu, epc->pmu, cgrp);
 		}
+		raw_spin_unlock_irq(&ctx->lock);
 	}
 
 	seq_printf(seq, "shared %u\nswapped %u\n", paths.shared, paths.swapped);

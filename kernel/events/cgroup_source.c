@@ -241,8 +241,9 @@ void perf_source_put(struct perf_source *source)
 			continue;
 
 		release_members(sc);
-		guard(raw_spinlock_irq)(&cpuctx->ctx.lock);
+		raw_spin_lock_irq(&cpuctx->ctx.lock);
 		perf_cgroup_untrack(cpu);
+		raw_spin_unlock_irq(&cpuctx->ctx.lock);
 	}
 	source_free(source);
 }
@@ -346,9 +347,10 @@ static void install_members(struct perf_source_cpu *sc, int cpu)
 		perf_event_enable(event);
 	}
 
-	guard(raw_spinlock_irq)(&ctx->lock);
+	raw_spin_lock_irq(&ctx->lock);
 	perf_source_queue(sc);
 	perf_sources_park(cpuctx);
+	raw_spin_unlock_irq(&ctx->lock);
 }
 
 static int add_member(struct perf_source *source, int cpu)
@@ -410,8 +412,9 @@ static int start_cpu(struct perf_source *source, int cpu)
 
 		/* An offline CPU comes back in its idle task, in the root cgroup. */
 		if (perf_cpu_ctx_call(cpu, track_current, NULL)) {
-			guard(raw_spinlock_irq)(&cpuctx->ctx.lock);
+			raw_spin_lock_irq(&cpuctx->ctx.lock);
 			perf_cgroup_track(cpu, &init_task);
+			raw_spin_unlock_irq(&cpuctx->ctx.lock);
 		}
 		sc->started = true;
 	}
@@ -510,8 +513,7 @@ static void reload_sources(bool load)
 	struct perf_cpu_context *cpuctx = this_cpu_ptr(&perf_cpu_context);
 	struct perf_source_cpu *sc;
 
-	guard(raw_spinlock)(&cpuctx->ctx.lock);
-
+	raw_spin_lock(&cpuctx->ctx.lock);
 	list_for_each_entry(sc, &cpuctx->sources, queued) {
 		struct perf_event *leader = perf_source_leader(sc);
 
@@ -522,6 +524,7 @@ static void reload_sources(bool load)
 			perf_group_add(leader, 1);
 		perf_pmu_enable(leader->pmu);
 	}
+	raw_spin_unlock(&cpuctx->ctx.lock);
 }
 
 static int perf_sources_suspend(void *unused)

@@ -64,7 +64,7 @@ struct perf_source {
 	refcount_t		refcount;
 	struct perf_source_key	*key;
 	struct perf_source_cpu __percpu *cpu;
-	struct mutex		mutex;
+	struct mutex		mutex;	/* outside all other perf locks */
 	cpumask_var_t		cpus;
 	cpumask_var_t		unknown;
 };

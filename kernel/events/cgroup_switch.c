@@ -316,8 +316,7 @@ void perf_cgroup_refill(struct perf_cpu_context *cpuctx)
 	struct perf_event_context *ctx = &cpuctx->ctx;
 	struct perf_event_pmu_context *epc;
 
-	guard(raw_spinlock)(&ctx->lock);
-
+	raw_spin_lock(&ctx->lock);
 	list_for_each_entry(epc, &ctx->pmu_ctx_list, pmu_ctx_entry) {
 		if (epc->rotate_necessary) {
 			read_clock(ctx);
@@ -325,4 +324,5 @@ void perf_cgroup_refill(struct perf_cpu_context *cpuctx)
 		}
 	}
 	pmus_close(ctx);
+	raw_spin_unlock(&ctx->lock);
 }

@@ -115,15 +115,17 @@ bool perf_tap_needs_cpu(struct perf_tap *tap, int cpu)
  */
 void perf_tap_call(struct perf_tap *tap, int cpu, void (*func)(void *), void *data)
 {
+	raw_spinlock_t *lock = &perf_cpu_ctx(cpu)->ctx.lock;
+	bool remote;
+
 	/* The call fails if the CPU has gone, and then it is no longer needed. */
 	do {
-		guard(raw_spinlock_irq)(&perf_cpu_ctx(cpu)->ctx.lock);
-
-		if (!perf_tap_needs_cpu(tap, cpu)) {
+		raw_spin_lock_irq(lock);
+		remote = perf_tap_needs_cpu(tap, cpu);
+		if (!remote)
 			func(data);
-			return;
-		}
-	} while (perf_cpu_ctx_call(cpu, func, data));
+		raw_spin_unlock_irq(lock);
+	} while (remote && perf_cpu_ctx_call(cpu, func, data));
 }
 
 static void tap_sample(struct perf_tap_cpu *tc, int cpu)

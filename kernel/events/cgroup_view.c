@@ -227,14 +227,16 @@ static void __demote(void *data)
 /* Without ctx->mutex the leader and its tap are stable only under ctx->lock. */
 static void demote(struct perf_event *event)
 {
-	do {
-		guard(raw_spinlock_irq)(&event->ctx->lock);
+	struct perf_event_context *ctx = READ_ONCE(event->ctx);
+	bool remote;
 
-		if (!perf_view_needs_cpu(event)) {
+	do {
+		raw_spin_lock_irq(&ctx->lock);
+		remote = perf_view_needs_cpu(event);
+		if (!remote)
 			__demote(event);
-			return;
-		}
-	} while (perf_cpu_ctx_call(event->cpu, __demote, event));
+		raw_spin_unlock_irq(&ctx->lock);
+	} while (remote && perf_cpu_ctx_call(event->cpu, __demote, event));
 }
 
 /**

@@ -25,7 +25,7 @@ static long kernel_bytes(void)
 }
 
 /* Arm and x86 count function calls apart; PowerPC has one line for all IPIs. */
-static long interrupts(void)
+static long count_ipis(void)
 {
 	FILE *file = fopen("/proc/interrupts", "r");
 	char line[4096];
@@ -93,12 +93,12 @@ int main(int argc, char **argv)
 	usleep(200000);
 	bytes = kernel_bytes() - bytes;
 
-	calls = interrupts();
+	calls = count_ipis();
 	read_ns = now_ns();
 	for (int i = 0; i < nr_fds; i++)
 		read_event(fds[i]);
 	read_ns = now_ns() - read_ns;
-	calls = interrupts() - calls;
+	calls = count_ipis() - calls;
 
 	close_ns = now_ns();
 	for (int i = 0; i < nr_fds; i++)

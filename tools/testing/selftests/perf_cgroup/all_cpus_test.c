@@ -34,11 +34,7 @@ TEST_F(cg, equals_the_sum_of_the_cpus)
 	first = read_event(cpu0);
 	second = read_event(cpu1);
 	EXPECT_EQ(sum.enabled, first.enabled + second.enabled);
-	if (variant->shared) {
-		EXPECT_EQ(sum.count, first.count + second.count);
-	} else {
-		EXPECT_NEAR(sum.count, first.count + second.count);
-	}
+	EXPECT_SAME_COUNT(sum.count, first.count + second.count);
 }
 
 TEST_F(cg, opened_and_read_while_running_elsewhere)
@@ -116,11 +112,12 @@ TEST_F(cg, read_formats)
 		ASSERT_GT(size, 0);
 		ASSERT_EQ(size, read(fds[1][0], words[1], sizeof(words[1])));
 		for (int i = 0, member = 0; i < size / 8; i++) {
-			if (member < 2 && format & PERF_FORMAT_ID && words[0][i] == ids[0][member]) {
+			if (member < 2 && words[0][i] == ids[0][member] &&
+			    format & PERF_FORMAT_ID) {
 				EXPECT_EQ(ids[1][member++], words[1][i]);
-			} else {
-				EXPECT_NEAR(words[0][i], words[1][i]);
+				continue;
 			}
+			EXPECT_NEAR(words[0][i], words[1][i]);
 		}
 		closefrom(STDERR_FILENO + 1);
 	}

@@ -67,7 +67,7 @@ const char *cgroups_setup(int version)
 		if (first_hierarchy || cg_find_unified_root(root, sizeof(root), NULL))
 			return "the perf_event controller is not on a cgroup2 mount";
 	} else {
-		strcpy(root, "/tmp/perf_cgroup.XXXXXX");
+		snprintf(root, sizeof(root), "/tmp/perf_cgroup.XXXXXX");
 		if (!mkdtemp(root) || mount("none", root, "cgroup", 0, "perf_event"))
 			err(1, "mounting perf_event on cgroup v1");
 		mounted = true;

@@ -107,7 +107,9 @@ TEST_F_TIMEOUT(cg, past_32_bits, 300)
 	int units = (1ULL << 32) / work_unit() + 2;
 	int fd;
 
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	fd = open_cgroup(work_attr(), "a", 0, -1);
 	work_in("a", units);
 	EXPECT_EVENTS("a", 1);
@@ -160,11 +162,7 @@ TEST_F(cg, children_add_up_while_a_task_moves)
 	EXPECT_GT(a.count, 0);
 	EXPECT_GT(b.count, 0);
 	EXPECT_EQ(parent.enabled, a.enabled + b.enabled);
-	if (variant->shared) {
-		EXPECT_EQ(parent.count, a.count + b.count);
-	} else {
-		EXPECT_NEAR(parent.count, a.count + b.count);
-	}
+	EXPECT_SAME_COUNT(parent.count, a.count + b.count);
 }
 
 TEST_HARNESS_MAIN

@@ -55,7 +55,9 @@ TEST_F(cg, driver_refuses_an_oversized_group)
 {
 	int leader, fd, nr = 0;
 
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	leader = open_cgroup(work_attr(), "a", 0, -1);
 	do {
 		fd = try_cgroup(work_attr(), cgroup("a"), 0, leader);

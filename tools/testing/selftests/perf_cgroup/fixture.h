@@ -9,6 +9,7 @@
 #include "../kselftest_harness.h"
 #include "helpers.h"
 
+#define NO_PMU		"needs a hardware PMU"
 #define SHARE_SYSCTL	"/proc/sys/kernel/perf_event_cgroup_share"
 
 FIXTURE(cg) {
@@ -50,11 +51,6 @@ FIXTURE_TEARDOWN(cg)
 	EXPECT_TRUE(cgroups_teardown());
 }
 
-#define NEED_PMU() do {								\
-	if (!have_pmu())							\
-		SKIP(return, "needs a hardware PMU");				\
-} while (0)
-
 /* The enabled events of a cgroup, by path. */
 #define EXPECT_PATHS(name, nr_shared, nr_swapped) do {				\
 	const char *_name = (name);						\
@@ -76,6 +72,10 @@ FIXTURE_TEARDOWN(cg)
 	EXPECT_GE(got, wanted - wanted / 100);					\
 	EXPECT_LE(got, wanted + wanted / 100);					\
 } while (0)
+
+/* Equal if both come from one counter, as they do when shared. */
+#define EXPECT_SAME_COUNT(a, b) \
+	EXPECT_LE(llabs((long long)(a) - (long long)(b)), variant->shared ? 0 : (a) / 100)
 
 #define EXPECT_WORK(units, count)	EXPECT_NEAR((units) * work_unit(), count)
 

@@ -122,7 +122,9 @@ TEST_F(cg, hardware_sibling_moves_a_software_group)
 {
 	int leader, sibling;
 
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	leader = open_cgroup(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK), "a", 0, -1);
 	enter("a");
 	work(1);
@@ -141,7 +143,9 @@ TEST_F(cg, software_sibling_outlives_a_hardware_leader)
 {
 	int leader, sibling;
 
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	leader = open_cgroup(work_attr(), "a", 0, -1);
 	sibling = open_cgroup(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK), "a", 0,
 			      leader);

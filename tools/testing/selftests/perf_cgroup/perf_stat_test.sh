@@ -45,7 +45,8 @@ shape() {
 	program=$1
 	shift
 	"$program" stat -a -e cpu-clock,page-faults --for-each-cgroup "$top/a,$top/b" "$@" \
-		-- sh "$tmp/work" 2>&1 | sed 's/[0-9][0-9.]*/0/g; s,[KMG]/sec,/sec,; s/  */ /g'
+		-- sh "$tmp/work" 2>&1 |
+		sed '/stats for/d; s/[0-9][0-9.]*/0/g; s,[KMG]/sec,/sec,; s/  */ /g'
 }
 
 a=$top/a
@@ -72,9 +73,8 @@ check record-is-read "$(awk '$2 == "page-faults" { print $1 }' "$tmp/out")" \
 # A list of all the CPUs prints the same sums, from per-CPU events.
 for format in '' '-x,' -j --metric-only '-I 10000 -x,'; do
 	# shellcheck disable=SC2086 # several words
-	check "format $format" \
-		"$(shape "${STOCK_PERF:-perf}" -C "0-$((cpus - 1))" $format | grep -v 'stats for')" \
-		"$(shape perf $format | grep -v 'stats for')"
+	check "format $format" "$(shape "${STOCK_PERF:-perf}" -C "0-$((cpus - 1))" $format)" \
+		"$(shape perf $format)"
 done
 
 # shellcheck disable=SC2046 # one word a cgroup

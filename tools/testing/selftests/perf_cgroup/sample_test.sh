@@ -24,7 +24,8 @@ rmdir "$empty"
 echo 1..2
 echo "# $counts; $refusal"
 status=0
-echo "$counts" | awk '{ exit !($1 > 0 && $2 > 0 && $5 > $1 && $6 > $2 && $3 + $4 + $7 + $8 == 0) }' ||
+echo "$counts" |
+	awk '{ exit !($1 > 0 && $2 > 0 && $5 > $1 && $6 > $2 && $3 + $4 + $7 + $8 == 0) }' ||
 	{ printf 'not '; status=1; }
 echo "ok 1 counts grow in the busy cgroup only"
 [ "$refused $refusal" = "1 cgroup_monitor: /proc is not a cgroup" ] || { printf 'not '; status=1; }

@@ -71,7 +71,9 @@ static void expect_whole_pmu(struct __test_metadata *_metadata, struct perf_even
 
 TEST_F(cg, idle_source_yields_to_task_events)
 {
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	expect_whole_pmu(_metadata, work_attr(), 0, -1);
 	EXPECT_EVENTS("a", 1);
 }
@@ -80,7 +82,9 @@ TEST_F(cg, idle_source_yields_to_pinned_events)
 {
 	struct perf_event_attr attr = work_attr();
 
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	attr.pinned = 1;
 	expect_whole_pmu(_metadata, attr, 0, -1);
 	EXPECT_EVENTS("a", 1);
@@ -88,7 +92,9 @@ TEST_F(cg, idle_source_yields_to_pinned_events)
 
 TEST_F(cg, idle_source_yields_to_cpu_events)
 {
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	expect_whole_pmu(_metadata, work_attr(), -1, 0);
 	EXPECT_EVENTS("a", 1);
 }
@@ -98,7 +104,9 @@ TEST_F(cg, idle_source_yields_to_exclusive_events)
 	struct perf_event_attr attr = work_attr();
 	int shared, exclusive;
 
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	shared = open_cgroup(attr, "a", 0, -1);
 	attr.exclusive = 1;
 	exclusive = open_cgroup(attr, "b", 0, -1);
@@ -117,7 +125,9 @@ TEST_F(cg, multiplexing_ends_with_the_cgroup)
 	int fds[MAX_COUNTERS], nr;
 	struct reading before, after;
 
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	nr = free_counters(-1, 0);
 	open_group(work_attr(), -1, 0, nr, fds);
 	open_cgroup(work_attr(), "a", 0, -1);
@@ -212,7 +222,9 @@ TEST_F(cg, pinned_event_displaces_others_on_entry)
 	struct perf_event_attr attr = work_attr();
 	int fds[MAX_COUNTERS], pinned;
 
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	open_group(attr, -1, 0, free_counters(-1, 0), fds);
 	attr.pinned = 1;
 	pinned = open_cgroup(attr, "a", 0, -1);
@@ -225,7 +237,9 @@ TEST_F(cg, disabled_sibling_takes_no_counter)
 	struct perf_event_attr attr = work_attr();
 	int nr, leader, sibling = -1;
 
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	nr = free_counters(-1, 0);
 	leader = open_cgroup(attr, "a", 0, -1);
 	while (--nr)
@@ -245,7 +259,9 @@ TEST_F(cg, counters_come_back_from_a_task)
 	int fds[MAX_COUNTERS], parent;
 	struct reading reading;
 
-	NEED_PMU();
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
 	attr.pinned = 1;
 	open_group(attr, 0, -1, free_counters(0, -1), fds);
 	parent = open_cgroup(work_attr(), "p", 0, -1);

@@ -210,6 +210,7 @@ static bool chosen(const struct bench_case *c, char **names)
 int main(int argc, char **argv)
 {
 	struct bench_case *c, *end = cases + ARRAY_SIZE(cases);
+	struct sched_param lowest = { .sched_priority = 1 };
 	const char *problem;
 	int option, nr = 0;
 
@@ -228,7 +229,7 @@ int main(int argc, char **argv)
 	pin(0);
 
 	/* The fair scheduler's own cost varies more than ours does. */
-	if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { .sched_priority = 1 }))
+	if (sched_setscheduler(0, SCHED_FIFO, &lowest))
 		err(1, "SCHED_FIFO");
 
 	/* The scheduler's hooks stay on for a second after the last event. */
