@@ -10,7 +10,6 @@
 #include "helpers.h"
 
 #define NO_PMU		"needs a hardware PMU"
-#define SHARE_SYSCTL	"/proc/sys/kernel/perf_event_cgroup_share"
 
 FIXTURE(cg) {
 	long sysctl;

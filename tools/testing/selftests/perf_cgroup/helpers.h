@@ -21,6 +21,7 @@
 
 #define NSEC_PER_MSEC	1000000ULL
 #define NOBODY		65534
+#define SHARE_SYSCTL	"/proc/sys/kernel/perf_event_cgroup_share"
 
 /* The documented limits. */
 #define MAX_SOURCES	1024
@@ -71,6 +72,7 @@ __u64 work_unit(void);
 void work(int units);
 void work_in(const char *name, int units);
 void pin(int cpu);
+pid_t fork_worker(int keep);
 pid_t start_worker(const char *name, int cpu);
 void stop_workers(void);
 void switch_between(const char *a, const char *b, int times);

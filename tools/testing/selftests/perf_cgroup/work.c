@@ -122,7 +122,7 @@ void pin(int cpu)
 }
 
 /* In the child, which holds none of our events but @keep, returns 0. */
-static pid_t fork_worker(int keep)
+pid_t fork_worker(int keep)
 {
 	pid_t pid = fork();
 

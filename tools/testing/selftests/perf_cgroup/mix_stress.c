@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Everything that can be done to cgroup events, at random and in parallel.
+ *
+ *	mix_stress SEED OPERATIONS [1|2]
+ *
+ * One thread for each CPU works on a common table of events, on that version of
+ * cgroups. A seed fixes each thread's operations, but not how they interleave.
+ * Counts and times must never go backwards, running must never exceed enabled,
+ * and no cgroup may be left over. The kernel's own checks do the rest.
+ */
+
+#include <pthread.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+
+#include "../cgroup/cgroup_util.h"
+#include "../kselftest.h"
+#include "attr.h"
+
+#define MAX_THREADS	64
+
+static const char * const names[] = { "/", "", "a", "a/x", "a/y", "a/x/z", "b", "b/x" };
+
+/* Threads share events through duplicates, so that any call can race with any. */
+static struct slot {
+	pthread_mutex_t lock;
+	int fd, cpu, name;
+	unsigned long serial;
+	struct reading last;
+} slots[48];
+
+static unsigned long seed, operations;
+static int nr_cpus;
+static __thread unsigned int state;
+
+static int pick(int n)
+{
+	return rand_r(&state) % n;
+}
+
+/* A copy of the slot, with a descriptor of its own. */
+static struct slot borrow(struct slot *slot)
+{
+	struct slot copy;
+
+	pthread_mutex_lock(&slot->lock);
+	copy = *slot;
+	copy.fd = dup(slot->fd);
+	pthread_mutex_unlock(&slot->lock);
+
+	return copy;
+}
+
+static void replace(struct slot *slot, int fd, int cpu, int name)
+{
+	int old;
+
+	pthread_mutex_lock(&slot->lock);
+	old = slot->fd;
+	slot->fd = fd;
+	slot->cpu = cpu;
+	slot->name = name;
+	slot->serial++;
+	slot->last = (struct reading) { };
+	pthread_mutex_unlock(&slot->lock);
+	close(old);
+}
+
+static struct perf_event_attr random_attr(void)
+{
+	static const __u64 software[] = {
+		PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_CPU_CLOCK,
+	};
+	struct perf_event_attr attr = distinct_attr(pick(3));
+
+	if (!pick(3))
+		attr = event_attr(PERF_TYPE_SOFTWARE, software[pick(ARRAY_SIZE(software))]);
+	attr.disabled = !pick(3);
+	attr.pinned = !pick(20);
+	attr.exclusive = !pick(40);
+	attr.sample_period = pick(12) ? 0 : 50 * NSEC_PER_MSEC;
+
+	return attr;
+}
+
+/* Every way to open, alone or into another slot's group. Refusals are welcome. */
+static void op_open(struct slot *slot)
+{
+	struct slot group = { .fd = -1, .cpu = pick(nr_cpus + 1) - 1 };
+	struct perf_event_attr attr = random_attr();
+	int how = pick(8), dir, fd;
+
+	group.name = pick(ARRAY_SIZE(names));
+	if (pick(2)) {
+		struct slot other = borrow(&slots[pick(ARRAY_SIZE(slots))]);
+
+		if (other.fd >= 0)
+			group = other;
+	}
+
+	dir = open(cgroup_path(names[group.name], ""), O_RDONLY);
+	if (how == 0)
+		fd = try_open(attr, group.cpu < 0 ? 0 : -1, group.cpu, group.fd, 0);
+	else if (how < 4 && group.cpu >= 0)
+		fd = try_open(attr, dir, group.cpu, group.fd, PERF_FLAG_PID_CGROUP);
+	else
+		fd = try_open_attr(attr, dir, group.cpu, group.fd);
+	close(dir);
+	close(group.fd);
+
+	if (fd >= 0)
+		replace(slot, fd, group.cpu, group.name);
+}
+
+static void op_close(struct slot *slot)
+{
+	replace(slot, -1, 0, 0);
+}
+
+static void op_toggle(struct slot *slot)
+{
+	int fd = borrow(slot).fd;
+
+	ioctl(fd, pick(3) ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, pick(2));
+	close(fd);
+}
+
+static void op_reset(struct slot *slot)
+{
+	pthread_mutex_lock(&slot->lock);
+	ioctl(slot->fd, PERF_EVENT_IOC_RESET, 0);
+	slot->serial++;
+	slot->last.count = 0;
+	pthread_mutex_unlock(&slot->lock);
+}
+
+static void op_read(struct slot *slot)
+{
+	struct slot before = borrow(slot);
+	struct reading now, last = before.last;
+	bool valid = read(before.fd, &now, sizeof(now)) == sizeof(now);
+
+	close(before.fd);
+	pthread_mutex_lock(&slot->lock);
+	if (valid && slot->serial == before.serial) {
+		if (now.count < last.count || now.enabled < last.enabled ||
+		    now.running < last.running || now.running > now.enabled ||
+		    (now.count | now.enabled) >> 60)
+			errx(1, "seed %lu: CPU %d read %.0f %.0f %.0f after %.0f %.0f %.0f", seed,
+			     slot->cpu, 1.0 * now.count, 1.0 * now.enabled, 1.0 * now.running,
+			     1.0 * last.count, 1.0 * last.enabled, 1.0 * last.running);
+		slot->last = now;
+	}
+	pthread_mutex_unlock(&slot->lock);
+}
+
+static void op_mmap(struct slot *slot)
+{
+	int fd = borrow(slot).fd;
+
+	munmap(mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0), getpagesize());
+	close(fd);
+}
+
+static void op_bpf(struct slot *slot)
+{
+	int fd = borrow(slot).fd;
+
+	try_give_to_bpf(fd);
+	close(fd);
+}
+
+static void op_prctl(struct slot *slot)
+{
+	prctl(pick(3) ? PR_TASK_PERF_EVENTS_ENABLE : PR_TASK_PERF_EVENTS_DISABLE);
+}
+
+static const char *random_name(void)
+{
+	return names[pick(ARRAY_SIZE(names))];
+}
+
+static void op_show(struct slot *slot)
+{
+	on_path(random_name(), "shared");
+}
+
+static pid_t sleepers[4];
+
+static void op_move(struct slot *slot)
+{
+	pid_t pid = pick(4) ? sleepers[pick(ARRAY_SIZE(sleepers))] : getpid();
+
+	cg_enter(cgroup_path(random_name(), ""), pid);
+}
+
+static void op_mkdir(struct slot *slot)
+{
+	mkdir(cgroup_path(random_name(), ""), 0755);
+}
+
+static void op_rmdir(struct slot *slot)
+{
+	rmdir(cgroup_path(names[2 + pick(ARRAY_SIZE(names) - 2)], ""));
+}
+
+static void op_sysctl(struct slot *slot)
+{
+	set_number(SHARE_SYSCTL, !!pick(5));
+}
+
+static void op_hotplug(struct slot *slot)
+{
+	set_online(1 + pick(nr_cpus - 1), pick(3));
+}
+
+static void op_yield(struct slot *slot)
+{
+	usleep(1);
+}
+
+static const struct {
+	void (*run)(struct slot *slot);
+	int weight;
+} ops[] = {
+	{ op_read, 4000 }, { op_toggle, 2500 }, { op_open, 1500 }, { op_close, 400 },
+	{ op_reset, 400 }, { op_yield, 700 }, { op_mmap, 100 }, { op_bpf, 20 },
+	{ op_prctl, 20 }, { op_show, 150 }, { op_mkdir, 80 }, { op_rmdir, 40 },
+	{ op_move, 60 }, { op_sysctl, 27 }, { op_hotplug, 3 },
+};
+
+static void *run(void *number)
+{
+	int total = 0;
+
+	state = seed * MAX_THREADS + (long)number;
+	for (int i = 0; i < ARRAY_SIZE(ops); i++)
+		total += ops[i].weight;
+
+	for (unsigned long n = (long)number; n < operations; n += nr_cpus) {
+		int i = 0;
+
+		for (int ticket = pick(total); ticket >= ops[i].weight; i++)
+			ticket -= ops[i].weight;
+		ops[i].run(&slots[pick(ARRAY_SIZE(slots))]);
+	}
+
+	return NULL;
+}
+
+int main(int argc, char **argv)
+{
+	int version = argc == 4 ? atoi(argv[3]) : 2;
+	pthread_t threads[MAX_THREADS];
+	const char *problem;
+	long sysctl;
+
+	if (argc < 3 || argc > 4 || sscanf(argv[1], "%lu", &seed) != 1 ||
+	    sscanf(argv[2], "%lu", &operations) != 1 || version < 1 || version > 2)
+		errx(2, "usage: mix_stress SEED OPERATIONS [1|2]");
+
+	nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	if (nr_cpus > MAX_THREADS)
+		nr_cpus = MAX_THREADS;
+	problem = nr_cpus < 2 ? "needs two CPUs" : cgroups_setup(version);
+	if (problem)
+		errx(1, "%s", problem);
+	sysctl = get_number(SHARE_SYSCTL);
+	have_pmu();
+
+	for (int i = 0; i < ARRAY_SIZE(slots); i++)
+		slots[i] = (struct slot) { .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1 };
+	for (int i = 0; i < ARRAY_SIZE(sleepers); i++) {
+		sleepers[i] = fork_worker(STDIN_FILENO);
+		while (!sleepers[i])
+			usleep(3000);
+	}
+
+	for (long i = 0; i < nr_cpus; i++) {
+		if (pthread_create(&threads[i], NULL, run, (void *)i))
+			errx(1, "cannot start a thread");
+	}
+	for (int i = 0; i < nr_cpus; i++)
+		pthread_join(threads[i], NULL);
+
+	for (int cpu = 1; cpu < nr_cpus; cpu++)
+		set_online(cpu, true);
+	set_number(SHARE_SYSCTL, sysctl);
+	if (!cgroups_teardown())
+		errx(1, "seed %lu: a cgroup was never freed", seed);
+
+	return 0;
+}
