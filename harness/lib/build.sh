@@ -26,16 +26,21 @@ need_compiler() {
 	need gcc libc6-dev make flex bison bc perl ccache libelf-dev cpio "${cross[@]}"
 }
 
-# source_of FLAVOR: update the tree that "stock" or any other flavor is built
-# from, and print its directory.
+# Is this flavor built without the series?
+is_unpatched() { [[ $1 == stock || $1 == bperf ]]; }
+
+# source_of FLAVOR: update the tree that it is built from, and print its directory.
 source_of() {
-	if [[ $1 == stock ]]; then
-		sync_stock
-		echo "$build/stock"
-	else
-		sync_tree
+	sync_tree
+	if ! is_unpatched "$1"; then
 		echo "$tree"
+		return
 	fi
+	check_out_stock "$build/$1"
+	if [[ $1 == bperf ]] && plain_git -C "$build/$1" diff --quiet; then
+		plain_git -C "$build/$1" apply "$top/harness/bench/bperf.patch"
+	fi
+	echo "$build/$1"
 }
 
 # kbuild SOURCE OUTPUT ARG...
@@ -54,7 +59,7 @@ configure_kernel() {
 	[[ $1 == patched || $1 == stock ]] || fragments+=("$1")
 	mkdir -p "$dir"
 	(cd "$top/harness/config" && cat "${fragments[@]/%/.config}") >"$dir/wanted"
-	[[ $1 == stock ]] || cat "$top/harness/config/series.config" >>"$dir/wanted"
+	is_unpatched "$1" || cat "$top/harness/config/series.config" >>"$dir/wanted"
 	logged "config-$arch-$1" kbuild "$source" "$dir" KCONFIG_ALLCONFIG="$dir/wanted" allnoconfig
 	lost=$(grep '^CONFIG_.*=[^n]' "$dir/wanted" | grep -vxFf "$dir/.config") || return 0
 	die "the $arch kernel cannot be configured with: $lost"
@@ -75,14 +80,16 @@ build_kernel() {
 	echo "$digest" >"$dir/.stamp"
 }
 
-# build_perf patched|stock: a static perf, as $out/perf-FLAVOR/perf.
+# build_perf patched|stock|bperf: a static perf, as $out/perf-FLAVOR/perf.
 build_perf() {
 	local source dir=$out/perf-$1 digest
 	local without=(AUXTRACE CAPSTONE DEMANGLE DWARF JEVENTS JVMTI LIBAUDIT LIBBABELTRACE
 		LIBBPF LIBCAP LIBCRYPTO LIBDEBUGINFOD LIBLLVM LIBNUMA LIBPERL LIBPFM4 LIBPYTHON
 		LIBTRACEEVENT LIBUNWIND LIBZSTD LZMA PERF_READ_VDSO32 PERF_READ_VDSOX32 SDT
 		SHELLCHECK SLANG)
+	local with=()
 
+	[[ $1 != bperf ]] || with=(NO_LIBBPF= BUILD_BPF_SKEL=1)
 	source=$(source_of "$1")
 	fetch_sysroot
 	digest=$(source_digest "$source" tools :^tools/testing; echo "${without[*]}")
@@ -95,7 +102,7 @@ build_perf() {
 	logged "perf-$arch-$1" make -C "$source/tools/perf" -f Makefile.perf O="$dir" \
 		-j"$(nproc)" ARCH="$arch" CROSS_COMPILE="$triplet-" CC="ccache $triplet-gcc" \
 		PKG_CONFIG=false SHELLCHECK= WERROR=0 prefix=/usr "${without[@]/%/=1}" \
-		EXTRA_CFLAGS="-g0 -O2 -isystem $sysroot/usr/include" \
+		"${with[@]}" EXTRA_CFLAGS="-g0 -O2 -isystem $sysroot/usr/include" \
 		LDFLAGS="-static -L$sysroot/usr/lib/$triplet"
 	echo "$digest" >"$dir/.stamp"
 }

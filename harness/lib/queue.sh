@@ -153,11 +153,10 @@ sync_tree() {
 	touch "$scratch/synced"
 }
 
-# Check out the unpatched source as build/stock.
-sync_stock() {
-	sync_tree
-	[[ -d $build/stock ]] || tree_git worktree add -qf --detach "$build/stock" stock
-	plain_git -C "$build/stock" checkout -q --detach stock
+# check_out_stock DIR: the unpatched source.
+check_out_stock() {
+	[[ -d $1 ]] || tree_git worktree add -qf --detach "$1" stock
+	plain_git -C "$1" checkout -q --detach stock
 }
 
 # source_digest DIR PATHSPEC...: changes when one of those files does.

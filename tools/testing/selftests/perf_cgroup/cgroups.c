@@ -10,8 +10,6 @@
 #include "../cgroup/cgroup_util.h"
 #include "helpers.h"
 
-#define SCRATCH	"perf_cgroup_test"
-
 static char root[256];
 static bool mounted;
 static int first_hierarchy, first_alive;

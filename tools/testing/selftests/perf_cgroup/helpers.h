@@ -28,6 +28,8 @@
 #define MAX_MEMBERS	32
 
 /* cgroups.c: names are relative to a scratch cgroup; "/" is the root. */
+#define SCRATCH	"perf_cgroup_test"
+
 const char *cgroups_setup(int version);
 bool cgroups_teardown(void);
 int cgroups_alive(void);

@@ -7,7 +7,9 @@
  *
  *	NAME  NS-WITHOUT  NS-ADDED  PERCENT-RUNNING-OF-THE-WORST-EVENT
  *
- * It uses nothing that an unpatched kernel lacks.
+ * It uses nothing that an unpatched kernel lacks. With -b the cgroups are
+ * watched by perf stat --bpf-counters instead, which can neither sample nor
+ * count a different event in each.
  */
 
 #include <sched.h>
@@ -29,6 +31,10 @@ struct bench_case {
 
 static int fds[2100], nr_fds;
 static int switches = 20000;
+
+static bool bperf;
+static char bperf_cgroups[32768];
+static int bperf_input;
 
 static const char *number(int n)
 {
@@ -57,6 +63,14 @@ static void add_event(const char *name, __u64 config, __u64 config2, __u64 perio
 
 static void watch(const char *name)
 {
+	if (bperf && name) {
+		size_t len = strlen(bperf_cgroups);
+
+		close(cgroup(name));
+		snprintf(bperf_cgroups + len, sizeof(bperf_cgroups) - len, ",%s/%s", SCRATCH, name);
+		return;
+	}
+
 	add_event(name, PERF_COUNT_HW_CPU_CYCLES, 0, 0);
 	add_event(name, PERF_COUNT_HW_INSTRUCTIONS, 0, 0);
 }
@@ -120,6 +134,39 @@ static struct bench_case cases[] = {
 	{ "deep",	{ DEEP "k/qos/p1/c", DEEP "k/qos/p2/c" }, watch_every_level },
 	{ "different",	{ },				watch_different_events },
 };
+
+/* perf counts for as long as its command, cat, has input. */
+static void start_bperf(void)
+{
+	int in[2], out[2];
+	char byte;
+
+	if (pipe2(in, O_CLOEXEC) || pipe2(out, O_CLOEXEC))
+		err(1, "pipe");
+	if (!fork()) {
+		dup2(in[0], STDIN_FILENO);
+		dup2(out[1], STDOUT_FILENO);
+		execlp("perf", "perf", "stat", "-a", "--bpf-counters", "-e", "cycles,instructions",
+		       "-o", "/dev/null", "--for-each-cgroup", bperf_cgroups + 1, "cat", NULL);
+		err(1, "perf");
+	}
+	close(out[1]);
+	if (write(in[1], "", 1) != 1 || read(out[0], &byte, 1) != 1)
+		errx(1, "perf stat --bpf-counters did not start");
+	close(in[0]);
+	close(out[0]);
+	bperf_input = in[1];
+}
+
+static void stop_bperf(void)
+{
+	int status;
+
+	close(bperf_input);
+	if (wait(&status) < 0 || status)
+		errx(1, "perf stat --bpf-counters failed");
+	bperf_cgroups[0] = '\0';
+}
 
 static void pass(int from, int to)
 {
@@ -214,12 +261,16 @@ int main(int argc, char **argv)
 	const char *problem;
 	int option, nr = 0;
 
-	while ((option = getopt(argc, argv, "n:")) == 'n')
-		switches = atoi(optarg);
+	while ((option = getopt(argc, argv, "bn:")) != -1 && option != '?') {
+		if (option == 'b')
+			bperf = true;
+		else
+			switches = atoi(optarg);
+	}
 	for (c = cases; c < end; c++)
 		nr += chosen(c, argv + optind);
 	if (option != -1 || switches < 1 || nr < argc - optind)
-		errx(2, "usage: switch_bench [-n SWITCHES] [%s]...",
+		errx(2, "usage: switch_bench [-b] [-n SWITCHES] [%s]...",
 		     "flat|many|nested|bystander|sampling|tools|deep|different");
 
 	problem = have_pmu() ? cgroups_setup(2) : "needs root and a hardware PMU";
@@ -246,7 +297,13 @@ int main(int argc, char **argv)
 			continue;
 
 		c->watch(c);
+		if (bperf && !bperf_cgroups[0])
+			errx(1, "bperf cannot do the case \"%s\"", c->name);
+		if (bperf)
+			start_bperf();
 		added = time_switch(c) - c->bare;
+		if (bperf)
+			stop_bperf();
 		printf("%-10s %7.0f %7.0f %6.1f\n", c->name, c->bare, added, close_events());
 	}
 
