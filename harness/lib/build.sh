@@ -103,7 +103,7 @@ build_perf() {
 		-j"$(nproc)" ARCH="$arch" CROSS_COMPILE="$triplet-" CC="ccache $triplet-gcc" \
 		PKG_CONFIG=false SHELLCHECK= WERROR=0 prefix=/usr "${without[@]/%/=1}" \
 		"${with[@]}" EXTRA_CFLAGS="-g0 -O2 -isystem $sysroot/usr/include" \
-		LDFLAGS="-static -L$sysroot/usr/lib/$triplet"
+		LDFLAGS="-static -L$sysroot/usr/lib/$triplet" "$dir/perf"
 	echo "$digest" >"$dir/.stamp"
 }
 
