@@ -1,17 +1,25 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# What monitoring adds to a context switch, beside an unpatched kernel.
+# What monitoring adds to a context switch, beside an unpatched kernel and bperf.
 
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
+# measure KERNEL PERF ARGUMENTS
+measure() {
+	boot -k "$1" -p "$2" -c 1 \
+		"prime-cgroup2; /selftests/perf_cgroup/switch_bench -n 4000 ${3:-}" \
+		>"$scratch/result" || die "switch_bench failed: $(<"$scratch/result")"
+	sed "s/^/$arch $1 /" "$scratch/result" >>"$scratch/switch"
+}
+
 for name in powerpc arm64; do
 	use_arch $name
-	for kernel in stock patched; do
-		boot -k $kernel -c 1 'prime-cgroup2; /selftests/perf_cgroup/switch_bench -n 4000' \
-			>"$scratch/result" || die "switch_bench failed: $(<"$scratch/result")"
-		sed "s/^/$name $kernel /" "$scratch/result" >>"$scratch/switch"
-	done
+	measure stock patched
+	measure patched patched
 done
-cp "$scratch/switch" "$build/switch.txt"
-awk -f "$top/harness/bench/lib.awk" -f "$top/harness/bench/switch.awk" "$scratch/switch"
+need clang llvm dwarves libzstd-dev zlib1g-dev python3
+measure bperf bperf '-b flat many nested bystander'
+
+awk -v chart="$build/perf-cgroup-figures.svg" -f "$top/harness/bench/lib.awk" \
+	-f "$top/harness/bench/chart.awk" -f "$top/harness/bench/switch.awk" "$scratch/switch"

@@ -7,16 +7,30 @@
 function ours(arch, name) { return added[arch, "patched", name] }
 function gain(arch, name) { return added[arch, "stock", name] / ours(arch, name) }
 
-function table(arch,	i, name) {
-	printf "\n%-10s %8s %8s %7s   %s\n", arch, "stock", "series", "ratio", "worst running"
+function table(arch,	i, name, bperf) {
+	printf "\n%-10s %8s %8s %8s %7s   %s\n", arch, "stock", "bperf", "series", "ratio",
+	       "worst running"
 	for (i = 1; i <= nr; i++) {
 		name = cases[i]
-		printf "%-10s %8d %8d %6.1fx   %3.0f%% -> %3.0f%%\n", name,
-		       added[arch, "stock", name], ours(arch, name), gain(arch, name),
-		       running[arch, "stock", name], running[arch, "patched", name]
+		bperf = added[arch, "bperf", name]
+		printf "%-10s %8d %8s %8d %6.1fx   %3.0f%% -> %3.0f%%\n", name,
+		       added[arch, "stock", name], bperf ? bperf : "-", ours(arch, name),
+		       gain(arch, name), running[arch, "stock", name], running[arch, "patched", name]
+		if (name !~ /flat|nested|bystander|sampling/)
+			continue
+
+		bar(arch " " name, "stock", added[arch, "stock", name])
+		if (bperf)
+			bar(arch " " name, "bperf", bperf)
+		bar(arch " " name, "series", ours(arch, name))
 	}
-	printf "%-10s %8d %8d           (the whole switch)\n\n", "no event",
-	       bare[arch, "stock", "flat"], bare[arch, "patched", "flat"]
+	printf "%-10s %8d %8s %8d           (the whole switch)\n\n", "no event",
+	       bare[arch, "stock", "flat"], "-", bare[arch, "patched", "flat"]
+}
+
+function against_bperf(name, times) {
+	target(name ": times below bperf", added["arm64", "bperf", name] / ours("arm64", name),
+	       ">=", times)
 }
 
 function common_targets(arch) {
@@ -43,7 +57,13 @@ END {
 	common_targets("powerpc")
 
 	table("arm64")
+	against_bperf("flat", 3)
+	against_bperf("many", 3)
+	against_bperf("nested", 4)
 	common_targets("arm64")
+
+	draw("Instructions that monitoring adds to a context switch (emulated)")
+	print "\nThe chart is " chart
 
 	exit missed > 0
 }

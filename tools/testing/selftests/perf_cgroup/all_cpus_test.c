@@ -305,26 +305,38 @@ TEST_F_TIMEOUT(cg, failed_opens_leave_nothing, 300)
 	EXPECT_EQ(MAX_SOURCES, free_sources(_metadata));
 }
 
+static bool set_memory_controller(const char *name, char *change)
+{
+	return !cg_write(cgroup_path(name, ""), "cgroup.subtree_control", change);
+}
+
+/* In a child, as a memory cgroup is not freed while a page is charged to it. */
 TEST_F(cg, charged_to_the_opener)
 {
-	const char *current;
-	int nr = 900;
-	long before;
+	bool was_on = !cg_read_strstr(cgroup_path("/", ""), "cgroup.subtree_control", "memory");
+	const int nr = 900;
 
-	if (variant->version != 2)
-		SKIP(return, "the memory controller is looked for on cgroup v2");
-	if (cg_write(cgroup_path("/", ""), "cgroup.subtree_control", "+memory") ||
-	    cg_write(cgroup_path("", ""), "cgroup.subtree_control", "+memory"))
-		SKIP(return, "needs the memory controller");
+	if (variant->version != 2 || !set_memory_controller("/", "+memory"))
+		SKIP(return, "needs the memory controller on cgroup v2");
+	ASSERT_TRUE(set_memory_controller("", "+memory"));
 
-	enter("opener");
-	current = strdupa(cgroup_path("opener", "memory.current"));
-	before = get_number(current);
-	for (int i = 0; i < nr; i++)
-		open_all_cpus(work_attr(), "opener", -1);
+	if (!fork()) {
+		char *current = strdupa(cgroup_path("opener", "memory.current"));
+		long before;
 
-	/* The file alone is charged for any event, and takes less than this. */
-	EXPECT_GT((get_number(current) - before) / nr, 1000);
+		enter("opener");
+		before = get_number(current);
+		for (int i = 0; i < nr; i++)
+			open_all_cpus(work_attr(), "a", -1);
+
+		/* The file alone is charged for any event, and takes less than this. */
+		EXPECT_GT((get_number(current) - before) / nr, 1500);
+		_exit(0);
+	}
+	wait(NULL);
+
+	EXPECT_TRUE(set_memory_controller("", "-memory"));
+	EXPECT_TRUE(was_on || set_memory_controller("/", "-memory"));
 }
 
 TEST_HARNESS_MAIN
