@@ -131,9 +131,11 @@ mark_saved() {
 # Bring build/linux up to date. Only files that differ are rewritten, and
 # edits made there stay for as long as this repository does not change.
 sync_tree() {
-	local source head
+	local source head lock
 
 	[[ ! -e $scratch/synced ]] || return 0
+	exec {lock}>"$build/linux.lock"
+	flock "$lock"
 	need git
 	source=$(linux_source)
 	[[ -d $tree/.git ]] || plain_git init -q -b series "$tree"
@@ -151,6 +153,7 @@ sync_tree() {
 		mark_saved
 	fi
 	touch "$scratch/synced"
+	exec {lock}>&-
 }
 
 # check_out_stock DIR: the unpatched source.

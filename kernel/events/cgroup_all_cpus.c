@@ -45,7 +45,48 @@ static void sweep_cpu(void *data)
 		perf_cpu_ctx_resched(leader->pmu);
 }
 
-static void credit(struct perf_event *event, const int sign)
+static void add_reading(struct perf_reading *sum, u64 count, u64 enabled, u64 running)
+{
+	sum->count += count;
+	sum->enabled += enabled;
+	sum->running += running;
+}
+
+/*
+ * Read a CPU without its lock, and return true, if the cgroup is not running
+ * there. The leader's reading goes to @sum, which can stay in registers.
+ */
+static __always_inline bool peek_cpu(struct perf_event *leader, struct perf_tap_cpu *tc,
+				     struct perf_cpu_context *cpuctx, struct perf_reading *sum)
+{
+	u64 __uninitialized counts[PERF_SOURCE_MAX_MEMBERS];
+	u64 seq = perf_tap_peek_begin(cpuctx);
+	u64 count = data_race(tc->count[leader->share.index]);
+	u64 enabled = data_race(tc->enabled);
+	u64 running = data_race(tc->running);
+	struct perf_event *sibling;
+
+	list_for_each_entry(sibling, &leader->sibling_list, sibling_list)
+		counts[sibling->share.index] = data_race(tc->count[sibling->share.index]);
+
+	if (!perf_tap_peek_valid(cpuctx, seq, enabled))
+		return false;
+
+	add_reading(sum, count, enabled, running);
+	list_for_each_entry(sibling, &leader->sibling_list, sibling_list)
+		add_reading(&sibling->share.seen, counts[sibling->share.index], enabled, running);
+
+	return true;
+}
+
+static noinline void visit_cpu(struct perf_event *leader, enum sweep_action action, int cpu)
+{
+	struct sweep sweep = { .leader = leader, .action = action, .cpu = cpu };
+
+	perf_tap_call(leader->share.tap, cpu, sweep_cpu, &sweep);
+}
+
+static __always_inline void credit(struct perf_event *event, const int sign)
 {
 	struct perf_reading *seen = &event->share.seen;
 
@@ -58,11 +99,13 @@ static void credit(struct perf_event *event, const int sign)
 }
 
 /* Credit the enabled members with what the tap has gained on all CPUs. */
-static void sweep(struct perf_event *leader, enum sweep_action action)
+static __always_inline void sweep(struct perf_event *leader, enum sweep_action action)
 {
-	struct sweep sweep = { .leader = leader, .action = action };
-	struct perf_tap *tap = leader->share.tap;
+	struct perf_tap_cpu __percpu *sums = leader->share.tap->cpu;
+	const struct cpumask *cpus = leader->share.tap->source->cpus;
+	struct perf_reading sum = { };
 	struct perf_event *event;
+	int cpu;
 
 	lockdep_assert_held(&leader->ctx->mutex);
 
@@ -71,8 +114,12 @@ static void sweep(struct perf_event *leader, enum sweep_action action)
 		event->share.seen = (struct perf_reading) { };
 	}
 
-	for_each_cpu(sweep.cpu, tap->source->cpus)
-		perf_tap_call(tap, sweep.cpu, sweep_cpu, &sweep);
+	for_each_cpu(cpu, cpus) {
+		if (action != SWEEP_READ ||
+		    !peek_cpu(leader, per_cpu_ptr(sums, cpu), perf_cpu_ctx(cpu), &sum))
+			visit_cpu(leader, action, cpu);
+	}
+	add_reading(&leader->share.seen, sum.count, sum.enabled, sum.running);
 
 	for_each_group_member(event, leader)
 		credit(event, 1);

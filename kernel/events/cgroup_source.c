@@ -377,6 +377,7 @@ static int add_member(struct perf_source *source, int cpu)
 
 	event->state = PERF_EVENT_STATE_OFF;
 	event->share.source = sc;
+	event->total_time_enabled = 1;	/* see perf_tap_peek_begin() */
 	sc->member[sc->nr++].event = event;
 
 	return 0;

@@ -239,10 +239,13 @@ static void switch_watched(struct perf_cpu_context *cpuctx,
 {
 	struct perf_event_context *ctx = &cpuctx->ctx;
 	struct perf_cgroup_info *entered = to;
-	u64 seq = ++cpuctx->switches;
+	u64 seq = cpuctx->switches + 1;
 	bool swapped = false;
 
 	read_clock(ctx);
+
+	WRITE_ONCE(cpuctx->switches, seq);
+	smp_wmb(); /* see perf_tap_peek_begin() */
 
 	do {
 		if (from->level >= to->level) {
@@ -261,6 +264,9 @@ static void switch_watched(struct perf_cpu_context *cpuctx,
 			to = to->parent;
 		}
 	} while (from != to);
+
+	smp_wmb(); /* see perf_tap_peek_valid() */
+	WRITE_ONCE(cpuctx->switches, seq + 1);
 
 	if (unlikely(swapped || cpuctx->unsettled))
 		reprogram(cpuctx, swapped, entered, to);
@@ -287,7 +293,7 @@ void perf_cgroup_switch_to(struct perf_cpu_context *cpuctx, struct perf_cgroup *
 
 	from = this_cpu_ptr(cpuctx->cgrp->info);
 	to = this_cpu_ptr(cgrp->info);
-	cpuctx->cgrp = cgrp;
+	WRITE_ONCE(cpuctx->cgrp, cgrp);
 
 	/* If no level that differs is watched, not even the clock is read. */
 	while (from != to) {

@@ -55,6 +55,28 @@ perf_tap_credit(struct perf_tap_cpu *tc, struct perf_source_cpu *sc, const int s
 		tc->count[i] += sign * sc->member[i].count;
 }
 
+/*
+ * The sums of a tap with users change only in a switch, during which
+ * perf_cpu_context::switches is odd. So they can be read without the lock, and
+ * without writing to a cache line of the CPU.
+ *
+ * They are of use unless the tap has been entered. That leaves @enabled
+ * negative, as a source has been enabled for longer than any of its taps.
+ */
+static inline u64 perf_tap_peek_begin(struct perf_cpu_context *cpuctx)
+{
+	u64 seq = READ_ONCE(cpuctx->switches);
+
+	smp_rmb(); /* pairs with the first barrier in switch_watched() */
+	return seq & ~1ULL;
+}
+
+static inline bool perf_tap_peek_valid(struct perf_cpu_context *cpuctx, u64 seq, u64 enabled)
+{
+	smp_rmb(); /* pairs with the second */
+	return READ_ONCE(cpuctx->switches) == seq && (s64)enabled >= 0;
+}
+
 struct perf_tap *perf_tap_get(struct perf_cgroup *cgrp, const struct perf_source_key *key);
 void perf_tap_put(struct perf_tap *tap);
 bool perf_tap_needs_cpu(struct perf_tap *tap, int cpu);
