@@ -197,7 +197,8 @@ static noinline void reprogram(struct perf_cpu_context *cpuctx, bool swapped,
 	}
 }
 
-static __always_inline void sample(struct perf_cpu_context *cpuctx, struct perf_source_cpu *sc)
+static __always_inline void sample_leader(struct perf_cpu_context *cpuctx,
+					  struct perf_source_cpu *sc)
 {
 	struct perf_event *leader = perf_source_leader(sc);
 
@@ -211,56 +212,80 @@ static __always_inline void sample(struct perf_cpu_context *cpuctx, struct perf_
 
 	perf_source_sample_times(sc, cpuctx->ctx.time);
 	perf_source_sample_count(sc, 0);
-	for (unsigned int i = 1; unlikely(i < sc->nr); i++)
-		perf_source_sample_count(sc, i);
 }
 
-static __always_inline void
-credit_taps(struct perf_cpu_context *cpuctx, struct perf_cgroup_info *info, u64 seq, const int sign)
+/*
+ * A group is marked as sampled with a number that is not the switch's own. Each
+ * of its taps then comes here, and the taps of lone events need not ask.
+ */
+static __always_inline void credit_group(struct perf_cpu_context *cpuctx,
+					 struct perf_tap_cpu *tc, u64 seq, const int sign)
+{
+	struct perf_source_cpu *sc = tc->source;
+
+	if (sc->seq != seq + 1) {
+		sc->seq = seq + 1;
+		sample_leader(cpuctx, sc);
+		for (unsigned int i = 1; i < sc->nr; i++)
+			perf_source_sample_count(sc, i);
+	}
+	perf_tap_credit_siblings(tc, sign);
+}
+
+/* Leave a level (@sign is 1) or enter it (-1). Returns whether it swaps events. */
+static __always_inline bool
+switch_level(struct perf_cpu_context *cpuctx, struct perf_cgroup_info *info, u64 seq,
+	     const int sign)
 {
 	struct perf_tap_cpu *tc;
-
-	if (!IS_ENABLED(CONFIG_CGROUP_PERF_SHARED))
-		return;
 
 	hlist_for_each_entry(tc, &info->taps, node) {
 		struct perf_source_cpu *sc = tc->source;
 
 		if (sc->seq != seq) {
-			sc->seq = seq;
-			sample(cpuctx, sc);
+			if (sc->nr == 1) {
+				sc->seq = seq;
+				sample_leader(cpuctx, sc);
+			} else {
+				credit_group(cpuctx, tc, seq, sign);
+			}
 		}
-		perf_tap_credit(tc, sc, sign);
+		perf_tap_credit_leader(tc, sc, sign);
 	}
+
+	if (likely(hlist_empty(&info->swapped)))
+		return false;
+
+	if (sign > 0)
+		clock_stop(info, cpuctx->ctx.time);
+	else
+		clock_start(info, cpuctx->ctx.time);
+
+	return true;
 }
 
 static void switch_watched(struct perf_cpu_context *cpuctx,
 			   struct perf_cgroup_info *from, struct perf_cgroup_info *to)
 {
-	struct perf_event_context *ctx = &cpuctx->ctx;
 	struct perf_cgroup_info *entered = to;
 	u64 seq = cpuctx->switches + 1;
 	bool swapped = false;
 
-	read_clock(ctx);
+	read_clock(&cpuctx->ctx);
 
 	WRITE_ONCE(cpuctx->switches, seq);
 	smp_wmb(); /* see perf_tap_peek_begin() */
 
+	/* Two different cgroups on one level are both below the ancestor. */
 	do {
-		if (from->level >= to->level) {
-			credit_taps(cpuctx, from, seq, 1);
-			if (unlikely(!hlist_empty(&from->swapped))) {
-				clock_stop(from, ctx->time);
-				swapped = true;
-			}
+		int deeper = from->level - to->level;
+
+		if (deeper >= 0) {
+			swapped |= switch_level(cpuctx, from, seq, 1);
 			from = from->parent;
-		} else {
-			credit_taps(cpuctx, to, seq, -1);
-			if (unlikely(!hlist_empty(&to->swapped))) {
-				clock_start(to, ctx->time);
-				swapped = true;
-			}
+		}
+		if (deeper <= 0) {
+			swapped |= switch_level(cpuctx, to, seq, -1);
 			to = to->parent;
 		}
 	} while (from != to);

@@ -128,11 +128,14 @@ void perf_tap_call(struct perf_tap *tap, int cpu, void (*func)(void *), void *da
 	} while (remote && perf_cpu_ctx_call(cpu, func, data));
 }
 
-static void tap_sample(struct perf_tap_cpu *tc, int cpu)
+static void tap_credit(struct perf_tap_cpu *tc, int cpu, int sign)
 {
 	perf_source_sample_times(tc->source, perf_cpu_ctx(cpu)->ctx.time);
 	for (unsigned int i = 0; i < tc->source->nr; i++)
 		perf_source_sample_count(tc->source, i);
+
+	perf_tap_credit_leader(tc, tc->source, sign);
+	perf_tap_credit_siblings(tc, sign);
 }
 
 /**
@@ -154,8 +157,7 @@ bool perf_tap_enable(struct perf_tap *tap, int cpu)
 	if (!perf_cgroup_running(tap->cgrp, cpu))
 		return false;
 
-	tap_sample(tc, cpu);
-	perf_tap_credit(tc, tc->source, -1);
+	tap_credit(tc, cpu, -1);
 
 	return perf_source_queue(tc->source);
 }
@@ -168,10 +170,8 @@ void perf_tap_disable(struct perf_tap *tap, int cpu)
 		return;
 
 	hlist_del(&tc->node);
-	if (perf_cgroup_running(tap->cgrp, cpu)) {
-		tap_sample(tc, cpu);
-		perf_tap_credit(tc, tc->source, 1);
-	}
+	if (perf_cgroup_running(tap->cgrp, cpu))
+		tap_credit(tc, cpu, 1);
 }
 
 /**

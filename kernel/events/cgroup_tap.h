@@ -43,16 +43,25 @@ struct perf_tap {
 	struct perf_tap_cpu __percpu *cpu;
 };
 
-/* @sign is -1 to enter and 1 to leave. Its source @sc has just been sampled. */
+/* @sign is -1 to enter and 1 to leave. The source @sc has just been sampled. */
 static __always_inline void
-perf_tap_credit(struct perf_tap_cpu *tc, struct perf_source_cpu *sc, const int sign)
+perf_tap_credit_leader(struct perf_tap_cpu *tc, struct perf_source_cpu *sc, const int sign)
 {
+	/* All loads before all stores, so that they can be paired. */
+	u64 enabled = tc->enabled + sign * sc->enabled;
+	u64 running = tc->running + sign * sc->running;
+	u64 count = tc->count[0] + sign * sc->member[0].count;
+
 	sc->wanted -= sign;
-	tc->enabled += sign * sc->enabled;
-	tc->running += sign * sc->running;
-	tc->count[0] += sign * sc->member[0].count;
-	for (unsigned int i = 1; unlikely(i < sc->nr); i++)
-		tc->count[i] += sign * sc->member[i].count;
+	tc->enabled = enabled;
+	tc->running = running;
+	tc->count[0] = count;
+}
+
+static inline void perf_tap_credit_siblings(struct perf_tap_cpu *tc, int sign)
+{
+	for (unsigned int i = 1; i < tc->source->nr; i++)
+		tc->count[i] += sign * tc->source->member[i].count;
 }
 
 /*
