@@ -67,11 +67,13 @@ TEST_F(first, clock_restarts_after_the_last_event)
 	expect_true_time(_metadata, open_cgroup(self->clock, "/", 0, -1));
 }
 
+/* A task with a pinned event causes one whenever it is switched in. */
 TEST_F(first, clock_survives_a_flexible_reschedule)
 {
 	int fd = open_cgroup(self->clock, "/", 0, -1);
 
-	must(try_open(work_attr(), -1, 0, -1, 0));
+	must(try_open(self->clock, 0, -1, -1, 0));
+	usleep(100);
 	expect_true_time(_metadata, fd);
 }
 
