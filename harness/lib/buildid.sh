@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+# For the build-id suites and benchmark, which run perf on this machine.
+
+# Build both perfs, and put each with its "perf archive" in $scratch/FLAVOR.
+install_host_perfs() {
+	local flavor
+
+	case $(uname -m) in
+	x86_64) use_arch x86 ;;
+	aarch64) use_arch arm64 ;;
+	ppc64le) use_arch powerpc ;;
+	*) die "perf is not built for $(uname -m)" ;;
+	esac
+	need bzip2
+	for flavor in patched stock; do
+		build_perf "$flavor"
+		mkdir "$scratch/$flavor"
+		cp "$out/perf-$flavor/perf" "$scratch/$flavor/"
+		install "$(source_of "$flavor")/tools/perf/perf-archive.sh" "$scratch/$flavor/perf-archive"
+	done
+	shell_tests=$tree/tools/perf/tests/shell
+}
+
+# Build the programs of perf's tests once, in $scratch/programs.
+build_test_programs() {
+	mkdir "$scratch/programs"
+	export PERF_TEST_PROGRAMS=$scratch/programs
+	sh -c '. "$1" && build_programs' - "$shell_tests/lib/buildid.sh"
+}
+
+# as_tap PREFIX: turn the lines that those tests print into TAP.
+as_tap() {
+	sed -u -e "s/^\(.*\) \[Success\]$/ok - $1 \1/;t" -e "s/^\(.*\) \[Failed\]$/not ok - $1 \1/;t" \
+		-e "s/^\(.*\) \[Skipped: \(.*\)\]$/ok - $1 \1 # SKIP \2/;t" -e 's/^/# /'
+}
+
+# run_shell_test NAME SCRIPT [CASE]...: status 2 is perf's for a skip.
+run_shell_test() {
+	{ "${@:2}" 2>&1 || (($? == 2)); } | as_tap "$1"
+}

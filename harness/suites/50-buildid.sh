@@ -1,0 +1,35 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# perf's shell tests of build ids, and both ways against an unpatched perf, on
+# this machine's kernel. PERF=stock runs perf's own tests with that one.
+
+# shellcheck source=harness/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=harness/lib/buildid.sh
+. "$top/harness/lib/buildid.sh"
+
+install_host_perfs
+build_test_programs
+export PATH=$scratch/${PERF:-patched}:$PATH
+
+status=0
+for name in buildid_container buildid_cache archive; do
+	run_shell_test "$name" "$shell_tests/$name.sh" || status=1
+done
+SHELL_TESTS=$shell_tests PERFS=$scratch \
+	run_shell_test compat "$top/harness/buildid-compat.sh" || status=1
+
+# The tests that Linux already has for what the series changes.
+for name in buildid pipe_test diff; do
+	result=0
+	(cd "$scratch" && HOME=$scratch "$shell_tests/$name.sh") >"$scratch/log" 2>&1 || result=$?
+	if ! perf record -B -o "$scratch/probe" true 2>/dev/null; then
+		echo "ok - $name.sh # SKIP no permission to record"
+	elif ((result == 0)); then
+		echo "ok - $name.sh"
+	else
+		sed 's/^/# /' "$scratch/log"
+		echo "not ok - $name.sh"
+	fi
+done
+exit $status

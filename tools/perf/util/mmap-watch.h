@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_MMAP_WATCH_H
+#define __PERF_MMAP_WATCH_H
+
+#include <pthread.h>
+
+struct evsel;
+struct mmap_watch;
+struct perf_record_mmap2;
+
+typedef void (*mmap_watch_cb_t)(const struct perf_record_mmap2 *event, void *data);
+
+struct mmap_watch *mmap_watch__new(struct evsel *tracking, mmap_watch_cb_t cb, void *data);
+void mmap_watch__delete(struct mmap_watch *watch);
+
+int start_helper_thread(pthread_t *thread, void *(*fn)(void *), void *arg);
+
+#endif /* __PERF_MMAP_WATCH_H */
