@@ -19,8 +19,8 @@ starting_with '# shellcheck shell=' | xargs -0 shellcheck -e SC1091,SC2034,SC215
 	failed+=(shellcheck)
 
 # Whoever submits the series signs it, and one patch has all our MAINTAINERS. An
-# iterator has to reuse its argument, and a UAPI header cannot use BIT(). The
-# licence check needs Debian's Python.
+# iterator has to reuse its argument, a UAPI header cannot use BIT(), and
+# libelf's names are CamelCase. The licence check needs Debian's Python.
 say checkpatch
 tree_git format-patch -q -o "$scratch/patches" stock..
 printf '%s\0' "$scratch"/patches/* | (cd "$tree" && PATH=/usr/bin:$PATH xargs -0 -n 4 -P "$(nproc)" \
