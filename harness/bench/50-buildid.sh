@@ -58,6 +58,12 @@ done
 total() { awk '{ n += $1 } END { print n }' "$1"; }
 judge "lost events, in all runs" "$(total patched.lost)" "$(total stock.lost)"
 
+# In memory, or eviction would measure the disk.
+memory=$(mktemp -d -p /dev/shm)
+trap 'rm -rf "$scratch" "$memory"' EXIT
+cp -r patched "$memory"
+cd "$memory"
+
 # make_cache ENTRIES: laid out as perf does it, with 1 KiB in each.
 make_cache() {
 	rm -rf cache

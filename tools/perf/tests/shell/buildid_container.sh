@@ -263,8 +263,8 @@ test_copying_does_not_hold_up_draining() {
 	command -v flock >/dev/null || skip "no flock"
 	mkdir .debug
 	# With the cache locked no copy can finish, but samples must still be written.
-	record -m 1 flock .debug sh -c "container alpha /app 500 &&
-		eventually sh -c '[ \$(wc -c <perf.data) -gt 12000 ]'"
+	record -m 1 flock .debug timeout 120 sh -c "
+		until [ \$(wc -c <perf.data) -gt 20000 ]; do container alpha /app 200; done"
 	expect_named spin_alpha
 }
 
