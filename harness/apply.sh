@@ -13,4 +13,4 @@ plain_git -C "$scratch/queue" diff --binary stock series >"$scratch/series.diff"
 # Inside a larger repository git would take the paths from that one's top.
 GIT_CEILING_DIRECTORIES=$(dirname "$source") plain_git -C "$source" apply "$scratch/series.diff" ||
 	die "the series does not apply to $source, which is unchanged"
-say "Applied $(patch_files | wc -l) patches to $source"
+say "Applied $(exported_patches | wc -l) patches to $source"

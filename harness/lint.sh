@@ -31,7 +31,7 @@ printf '%s\0' "$scratch"/patches/* | (cd "$tree" && PATH=/usr/bin:$PATH xargs -0
 say "sparse and W=1"
 use_arch powerpc
 configure_kernel lint
-mapfile -t ours < <(new_files | grep -E '^(kernel|arch|include)/.*\.[ch]$')
+mapfile -t ours < <(new_files | grep -E '^(kernel|arch/powerpc|include)/.*\.[ch]$')
 mapfile -t objects < <(printf '%s\n' "${ours[@]}" | sed -n 's/\.c$/.o/p')
 rm -f "${objects[@]/#/$out/kernel-lint/}"
 logged lint kbuild "$tree" "$out/kernel-lint" W=1 C=1 "${objects[@]}"

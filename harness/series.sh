@@ -17,4 +17,4 @@ subject=$(sed -n '1s/^Subject: //p' "$top/patches/cover-letter") \
 
 rm -rf "$build/series"
 mv "$scratch/series" "$build/"
-say "Wrote $(patch_files | wc -l) patches and a cover letter to build/series"
+say "Wrote $(exported_patches | wc -l) patches and a cover letter to build/series"

@@ -19,13 +19,16 @@ tree_git() { plain_git -C "$tree" "$@"; }
 
 patch_files() { sed -e '/^\(#\|$\)/d' "$top/patches/series"; }
 
+# A patch whose subject starts with "TEST ONLY:" is for our guests, and no other tree.
+exported_patches() { patch_files | sed '/^test-only-/d'; }
+
 # home PATH: where this repository keeps the new file that Linux gets at PATH.
 home() { [[ $1 == kernel/events/Kconfig ]] && echo Kconfig || echo "$1"; }
 
 new_files() { (cd "$top/patches" && patch_files | xargs -r sed -n 's/^Adds: //p'); }
 
 edited_files() {
-	(cd "$top/patches" && patch_files | xargs -r sed -n \
+	(cd "$top/patches" && exported_patches | xargs -r sed -n \
 		-e 's|^diff --git a/\([^ ]*\) .*|\1|p' -e 's/^Merges: //p') | sort -u
 }
 
@@ -48,14 +51,14 @@ stage() {
 	plain_git -C "$1" update-index --add --cacheinfo "$3,$blob,$2"
 }
 
-# commit_queue REPO: commit each patch on top of the tag "stock", and print the
-# last commit. No checkout changes.
+# commit_queue REPO LIST: commit each patch that the function LIST names on top
+# of the tag "stock", and print the last commit. No checkout changes.
 commit_queue() {
 	local -x GIT_INDEX_FILE=$scratch/queue-index
 	local repo=$1 head=stock name patch path file
 
 	plain_git -C "$repo" read-tree stock
-	for name in $(patch_files); do
+	for name in $("$2"); do
 		patch=$top/patches/$name
 		if grep -q '^diff --git' "$patch"; then
 			plain_git -C "$repo" apply --cached "$patch" ||
@@ -89,7 +92,7 @@ small_queue() {
 	plain_git -C "$repo" add -Af
 	plain_git -C "$repo" commit -qm 'Linux 6.12'
 	plain_git -C "$repo" tag stock
-	head=$(commit_queue "$repo")
+	head=$(commit_queue "$repo" exported_patches)
 	plain_git -C "$repo" tag series "$head"
 }
 
@@ -148,7 +151,7 @@ sync_tree() {
 				"with 'make save', or drop it with 'git -C build/linux reset --hard saved'"
 		fi
 		say "Applying the series to build/linux"
-		head=$(commit_queue "$tree")
+		head=$(commit_queue "$tree" patch_files)
 		tree_git reset -q --hard "$head"
 		mark_saved
 	fi
