@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_CGTOP_COUNTERS_H
+#define __PERF_CGTOP_COUNTERS_H
+
+#include <linux/types.h>
+
+struct cgtop_node;
+struct cgtop_tree;
+struct evlist;
+struct perf_cpu_map;
+
+struct cgtop_counters {
+	struct evlist		*evlist;
+	struct cgtop_event	*events;	/* by evsel index */
+	struct perf_cpu_map	*online;
+	u64			idle;
+};
+
+int cgtop_counters__init(struct cgtop_counters *counters, struct cgtop_tree *tree,
+			 const char *events);
+void cgtop_counters__exit(struct cgtop_counters *counters);
+int cgtop_counters__attach(struct cgtop_counters *counters, struct cgtop_node *node, int dirfd);
+void cgtop_counters__detach(struct cgtop_counters *counters, struct cgtop_node *node);
+int cgtop_counters__read(struct cgtop_counters *counters, struct cgtop_tree *tree);
+
+#endif /* __PERF_CGTOP_COUNTERS_H */

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef __PERF_CGTOP_JSON_H
+#define __PERF_CGTOP_JSON_H
+
+#include <stdio.h>
+
+struct cgtop_tree;
+
+int cgtop_json__check(const struct cgtop_tree *tree);
+void cgtop_json__print(const struct cgtop_tree *tree, FILE *out);
+
+#endif /* __PERF_CGTOP_JSON_H */
