@@ -77,8 +77,7 @@ boot() {
 		console=ttyS0 terminal=ttyS1 ;;
 	esac
 
-	log=$build/log/guest-$arch-$kernel.log
-	rm -f "$log"
+	log=$(mktemp "$build/log/guest-$arch-$kernel.XXXX.log")
 	if [[ $1 ]]; then
 		run=(timeout --foreground -k 5 "$seconds")
 		exec {input}</dev/null
@@ -97,7 +96,6 @@ boot() {
 judge_guest() {
 	local fault status
 
-	touch "$1"
 	status=$(sed -n 's/.*guest: exit status \([0-9]*\).*/\1/p' "$1")
 	if (($2 == 124)); then
 		fault="the guest hung: no result after $3 seconds"
@@ -106,6 +104,7 @@ judge_guest() {
 	elif (($2)) || [[ -z $status ]]; then
 		fault="the guest stopped without a result"
 	else
+		mv "$1" "${1%.*.log}.log"
 		return "$status"
 	fi
 	cat "$1" "$scratch/qemu.err" >&2
