@@ -21,7 +21,7 @@ need() {
 	fi
 	logged apt-update "${sudo[@]}" apt-get update
 	logged apt-install "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
-		apt-get install -y --no-install-recommends "${missing[@]}"
+		apt-get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}"
 }
 
 debian_release() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
