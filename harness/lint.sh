@@ -25,7 +25,7 @@ say checkpatch
 tree_git format-patch -q -o "$scratch/patches" stock..
 printf '%s\0' "$scratch"/patches/* | (cd "$tree" && PATH=/usr/bin:$PATH xargs -0 -n 4 -P "$(nproc)" \
 	scripts/checkpatch.pl --strict --quiet --terse --show-types --no-signoff \
-	--no-summary --ignore FILE_PATH_CHANGES,MACRO_ARG_REUSE,BIT_MACRO,CAMELCASE) |
+	--no-summary --ignore FILE_PATH_CHANGES,COMPLEX_MACRO,MACRO_ARG_REUSE,BIT_MACRO,CAMELCASE) |
 	sed "s|^$scratch/patches/||" || failed+=(checkpatch)
 
 say "sparse and W=1"

@@ -61,13 +61,13 @@ static __always_inline bool peek_cpu(struct perf_event *leader, struct perf_tap_
 {
 	u64 __uninitialized counts[PERF_SOURCE_MAX_MEMBERS];
 	u64 seq = perf_tap_peek_begin(cpuctx);
-	u64 count = data_race(tc->count[leader->share.index]);
-	u64 enabled = data_race(tc->enabled);
-	u64 running = data_race(tc->running);
+	u64 count = READ_ONCE(tc->count[leader->share.index]);
+	u64 enabled = READ_ONCE(tc->enabled);
+	u64 running = READ_ONCE(tc->running);
 	struct perf_event *sibling;
 
 	list_for_each_entry(sibling, &leader->sibling_list, sibling_list)
-		counts[sibling->share.index] = data_race(tc->count[sibling->share.index]);
+		counts[sibling->share.index] = READ_ONCE(tc->count[sibling->share.index]);
 
 	if (!perf_tap_peek_valid(cpuctx, seq, enabled))
 		return false;

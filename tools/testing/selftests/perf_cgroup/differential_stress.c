@@ -112,16 +112,16 @@ static void step(void)
 
 int main(int argc, char **argv)
 {
+	int steps = argc == 3 ? atoi(argv[2]) : 0;
 	const char *problem;
-	int seed, steps;
 
-	if (argc != 3 || sscanf(argv[1], "%d", &seed) != 1 || sscanf(argv[2], "%d", &steps) != 1)
+	if (steps < 1)
 		errx(2, "usage: differential_stress SEED STEPS");
 	problem = cgroups_setup(2);
 	if (problem)
 		errx(1, "%s", problem);
 	pin(0);
-	srand(seed);
+	srand(atoi(argv[1]));
 
 	/* Each cgroup goes at the top, or below an earlier one. */
 	for (int i = 0; i < NR_CGROUPS; i++) {

@@ -258,8 +258,11 @@ int main(int argc, char **argv)
 	const char *problem;
 	long sysctl;
 
-	if (argc < 3 || argc > 4 || sscanf(argv[1], "%lu", &seed) != 1 ||
-	    sscanf(argv[2], "%lu", &operations) != 1 || version < 1 || version > 2)
+	if (argc == 3 || argc == 4) {
+		seed = strtoul(argv[1], NULL, 0);
+		operations = strtoul(argv[2], NULL, 0);
+	}
+	if (!operations || version < 1 || version > 2)
 		errx(2, "usage: mix_stress SEED OPERATIONS [1|2]");
 
 	nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
