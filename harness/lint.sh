@@ -19,14 +19,15 @@ starting_with '# shellcheck shell=' | xargs -0 shellcheck -e SC1091,SC2034,SC215
 	failed+=(shellcheck)
 
 # Whoever submits the series signs it, and one patch has all our MAINTAINERS. An
-# iterator has to reuse its argument, a UAPI header cannot use BIT(), and
-# libelf's names are CamelCase. The licence check needs Debian's Python.
+# iterator reuses its argument and takes no parentheses, a UAPI header cannot use
+# BIT(), and libelf's names are CamelCase. The licence check needs Debian's Python.
 say checkpatch
 tree_git format-patch -q -o "$scratch/patches" stock..
 printf '%s\0' "$scratch"/patches/* | (cd "$tree" && PATH=/usr/bin:$PATH xargs -0 -n 4 -P "$(nproc)" \
 	scripts/checkpatch.pl --strict --quiet --terse --show-types --no-signoff \
 	--no-summary --ignore FILE_PATH_CHANGES,COMPLEX_MACRO,MACRO_ARG_REUSE,BIT_MACRO,CAMELCASE) |
 	sed "s|^$scratch/patches/||" || failed+=(checkpatch)
+rm -f "$tree"/.checkpatch-camelcase.*
 
 say "sparse and W=1"
 use_arch powerpc
