@@ -29,9 +29,10 @@ make_initramfs() {
 # a shell if it is empty. Returns its status. Dies if the guest hangs or the
 # kernel complains.
 #
-#   -k FLAVOR       the kernel: patched (the default), stock or debug
+#   -k FLAVOR       the kernel: patched by default; see config_of
 #   -p FLAVOR       perf: patched (the default) or stock
 #   -c CPUS         2 by default
+#   -P              run them in parallel, which leaves counts inexact
 #   -t SECONDS      when to give up on COMMAND: 600 by default
 #   -a ARGUMENTS    more for the kernel's command line
 #   -f SOURCE=DEST  a file or directory to put in the guest
@@ -39,12 +40,16 @@ make_initramfs() {
 boot() {
 	local kernel=patched perf=patched cpus=2 seconds=600 append='' files=() more=()
 	local OPTIND option qemu console terminal log status=0 run=() input=0 root=$build/qemu
+	# icount makes the counters count: one instruction is one guest nanosecond.
+	# Without sleep an idle guest's clock races ahead, which suits no shell.
+	local icount=(-icount "shift=0,sleep=$([[ ${!#} ]] && echo off || echo on)")
 
-	while getopts k:p:c:t:a:f:q: option; do
+	while getopts k:p:c:Pt:a:f:q: option; do
 		case $option in
 		k) kernel=$OPTARG ;;
 		p) perf=$OPTARG ;;
 		c) cpus=$OPTARG ;;
+		P) icount=() ;;
 		t) seconds=$OPTARG ;;
 		a) append=$OPTARG ;;
 		f) files+=("$OPTARG") ;;
@@ -60,9 +65,6 @@ boot() {
 	fetch_qemu
 	make_initramfs "$scratch/initramfs" "$perf" "$1" "${files[@]}"
 
-	# icount makes the counters count: one instruction is one guest nanosecond.
-	# Without sleep an idle guest's clock races ahead, which suits no shell.
-	local icount=(-icount "shift=0,sleep=$([[ $1 ]] && echo off || echo on)")
 	case $arch in
 	powerpc)
 		# Any variable makes QEMU format the NVRAM, or Linux warns of it.

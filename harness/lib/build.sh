@@ -27,20 +27,22 @@ need_compiler() {
 }
 
 # Is this flavor built without the series?
-is_unpatched() { [[ $1 == stock || $1 == bperf ]]; }
+is_unpatched() { [[ $1 == stock* || $1 == bperf ]]; }
 
 # source_of FLAVOR: update the tree that it is built from, and print its directory.
 source_of() {
+	local dir=$build/${1%%-*}
+
 	sync_tree
 	if ! is_unpatched "$1"; then
 		echo "$tree"
 		return
 	fi
-	check_out_stock "$build/$1"
-	if [[ $1 == bperf ]] && plain_git -C "$build/$1" diff --quiet; then
-		plain_git -C "$build/$1" apply "$top/harness/bench/bperf.patch"
+	check_out_stock "$dir"
+	if [[ $1 == bperf ]] && plain_git -C "$dir" diff --quiet; then
+		plain_git -C "$dir" apply "$top/harness/bench/bperf.patch"
 	fi
-	echo "$build/$1"
+	echo "$dir"
 }
 
 # kbuild SOURCE OUTPUT ARG...
@@ -49,17 +51,24 @@ kbuild() {
 		CC="ccache $triplet-gcc" LOCALVERSION= "${@:3}"
 }
 
-# configure_kernel FLAVOR: "patched", "stock", or the name of a further
-# fragment in harness/config, such as "debug".
+# config_of FLAVOR: print its options. A flavor is "patched" or "stock", or names
+# further fragments in harness/config, as "debug-torture" and "stock-host" do.
+config_of() {
+	local name
+
+	for name in common "$arch" ${1//-/ } $(is_unpatched "$1" || echo series); do
+		find "$top/harness/config" -name "$name.config" -o -name "$name.$arch.config"
+	done | sort | xargs -d '\n' cat
+}
+
+# configure_kernel FLAVOR
 configure_kernel() {
-	local source dir=$out/kernel-$1 fragments=(common "$arch") lost
+	local source dir=$out/kernel-$1 lost
 
 	need_compiler
 	source=$(source_of "$1")
-	[[ $1 == patched || $1 == stock ]] || fragments+=("$1")
 	mkdir -p "$dir"
-	(cd "$top/harness/config" && cat "${fragments[@]/%/.config}") >"$dir/wanted"
-	is_unpatched "$1" || cat "$top/harness/config/series.config" >>"$dir/wanted"
+	config_of "$1" >"$dir/wanted"
 	logged "config-$arch-$1" kbuild "$source" "$dir" KCONFIG_ALLCONFIG="$dir/wanted" allnoconfig
 	lost=$(grep '^CONFIG_.*=[^n]' "$dir/wanted" | grep -vxFf "$dir/.config") || return 0
 	die "the $arch kernel cannot be configured with: $lost"
@@ -71,7 +80,7 @@ build_kernel() {
 
 	source=$(source_of "$1")
 	digest=$(source_digest "$source" . :^tools :^Documentation :^samples :^MAINTAINERS
-		cat "$top"/harness/config/* | sha1sum)
+		config_of "$1" | sha1sum)
 	current "$dir/.stamp" "$digest" && return
 	say "Building the $1 $arch kernel (about 4 minutes on 2 cores, the first time)"
 	rm -f "$dir/.stamp"

@@ -5,18 +5,10 @@
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
-# stress KERNEL CPUS OPERATIONS
-stress() {
-	boot -k "$1" -c "$2" "for version in 2 1; do
-		/selftests/perf_cgroup/mix_stress \$version $3 \$version || printf 'not '
-		echo ok - $arch: $3 random operations on cgroup v\$version
-	done"
-}
-
 use_arch x86
-stress debug 4 10000
+boot -k debug -c 4 'stress 1 20000'
 use_arch powerpc
-stress patched 4 20000
+boot -c 4 'stress 1 40000'
 
 # shellcheck disable=SC2016 # for the guest's shell
 boot 'for seed in 1 2 3 4 5; do

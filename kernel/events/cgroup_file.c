@@ -35,11 +35,25 @@ static void count_groups(struct paths *paths, struct perf_event_groups *groups, 
 	}
 }
 
+/* Whether another cgroup is being watched is for those who could watch it. */
+static int allow_read(struct perf_cgroup *cgrp)
+{
+	scoped_guard(rcu) {
+		if (task_css(current, perf_event_cgrp_id) == &cgrp->css)
+			return 0;
+	}
+
+	return perf_allow_cpu();
+}
+
 static int perf_cgroup_show(struct seq_file *seq, void *v)
 {
 	struct perf_cgroup *cgrp = container_of(seq_css(seq), struct perf_cgroup, css);
 	struct paths paths = { .shared = atomic_read(&cgrp->nr_all_cpus) };
-	int cpu;
+	int cpu, err = allow_read(cgrp);
+
+	if (err)
+		return err;
 
 	for_each_possible_cpu(cpu) {
 		struct perf_event_context *ctx = &perf_cpu_ctx(cpu)->ctx;

@@ -349,6 +349,13 @@ void build_id_capture__synthesized(struct build_id_capture *capture, union perf_
 		capture__event(capture, &event->mmap2, /*idle=*/capture->system_wide);
 }
 
+/* Data from the ring buffer @map is being written out. */
+void build_id_capture__draining(struct build_id_capture *capture, struct mmap *map)
+{
+	if (capture)
+		mmap_watch__draining(capture->watch, map);
+}
+
 static void capture__start(struct build_id_capture *capture, struct evlist *evlist)
 {
 	enum rlimit_action raise = NO_CHANGE;
@@ -364,8 +371,7 @@ static void capture__start(struct build_id_capture *capture, struct evlist *evli
 	err = start_helper_thread(&capture->copier, copier_thread, capture);
 	capture->has_copier = !err;
 	if (!err) {
-		capture->watch = mmap_watch__new(evlist__get_tracking_event(evlist),
-						 watch_cb, capture);
+		capture->watch = mmap_watch__new(evlist, watch_cb, capture);
 		err = capture->watch ? 0 : errno;
 	}
 	if (err)

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tell a callback at once when the recorded tasks map code.
+ * Tell a callback promptly when the recorded tasks map code.
  *
- * The ring buffers of a recording have the same events, but are read only when
- * half full, which may be long after the task has gone. So this opens a dummy
- * event beside the tracking event, with small buffers that wake a thread for
- * each record.
+ * The ring buffers of a recording have these events, but are drained only when
+ * half full, which may be long after the task has gone. So a thread looks for
+ * them sooner, in one of two ways:
+ *
+ *  - When tasks are recorded, it peeks into those buffers on a timer. An event of
+ *    its own would be copied for each CPU at every fork.
+ *  - When CPUs are recorded, a timer would show in a profile of an idle machine,
+ *    and a buffer that is being overwritten cannot be scanned. Then it has a
+ *    dummy event, with small buffers that wake it.
  *
  * evlist__start_sb_thread() does not fit: it does not follow children, takes
  * full-size buffers, and needs up to a second to stop.
@@ -29,19 +34,23 @@
 #include <perf/mmap.h>
 #include <perf/threadmap.h>
 #include "../perf-sys.h"
+#include "evlist.h"
 #include "evsel.h"
+#include "mmap-peek.h"
 #include "mmap-watch.h"
 
 /* About 250 events. It counts against RLIMIT_MEMLOCK, once for each CPU. */
 #define RING_BYTES	(32 * 1024)
-/* The shortest time between two rounds. A short process makes six records. */
-#define PAUSE_MS	2
+/*
+ * A wake-up costs the recorded task an interrupt, so not every record has one.
+ * An exec writes at least this much: the program's mapping and the vDSO's.
+ */
+#define WAKEUP_BYTES	160
 
-struct watched {
-	int			fd;
-	/* Its own, or that of the first event on the same CPU. */
-	struct perf_mmap	*ring;
-};
+/* The time between two rounds doubles while they find nothing, up to a limit. */
+#define MIN_PAUSE_MS		2
+#define MAX_PEEK_PAUSE_MS	8
+#define MAX_EVENT_PAUSE_MS	128
 
 struct mmap_watch {
 	mmap_watch_cb_t		cb;
@@ -50,8 +59,9 @@ struct mmap_watch {
 	int			stop_fd;
 	bool			running;
 	pthread_t		thread;
-	struct watched		*events;
-	size_t			nr_events;
+	struct mmap_peek	*peek;
+	int			*fds;
+	size_t			nr_fds;
 	struct perf_mmap	*rings;
 	size_t			nr_rings;
 };
@@ -94,54 +104,65 @@ int start_helper_thread(pthread_t *thread, void *(*fn)(void *), void *arg)
 	return err;
 }
 
-static void drain(struct mmap_watch *watch, struct perf_mmap *ring)
+/* Returns whether there were any records. */
+static bool drain(struct mmap_watch *watch)
 {
-	union perf_event *event;
+	bool found = watch->peek && mmap_peek__deliver(watch->peek, watch->cb, watch->data);
 
-	if (perf_mmap__read_init(ring))
-		return;
+	for (size_t i = 0; i < watch->nr_rings; i++) {
+		struct perf_mmap *ring = &watch->rings[i];
+		union perf_event *event;
 
-	while ((event = perf_mmap__read_event(ring))) {
-		if (event->header.type == PERF_RECORD_MMAP2)
-			watch->cb(&event->mmap2, watch->data);
-		perf_mmap__consume(ring);
+		if (perf_mmap__read_init(ring))
+			continue;
+
+		while ((event = perf_mmap__read_event(ring))) {
+			if (event->header.type == PERF_RECORD_MMAP2)
+				watch->cb(&event->mmap2, watch->data);
+			perf_mmap__consume(ring);
+		}
+		perf_mmap__read_done(ring);
+		found = true;
 	}
-	perf_mmap__read_done(ring);
+	return found;
+}
+
+static void wait_for_records(struct mmap_watch *watch, int ms)
+{
+	struct epoll_event ready[64];
+	int nr = epoll_wait(watch->epoll_fd, ready, ARRAY_SIZE(ready), ms);
+
+	for (int i = 0; i < nr; i++) {
+		/* Its task and all the children of that have exited. */
+		if (ready[i].events & (EPOLLHUP | EPOLLERR))
+			epoll_ctl(watch->epoll_fd, EPOLL_CTL_DEL, ready[i].data.fd, NULL);
+	}
 }
 
 static void *watch_thread(void *arg)
 {
 	struct mmap_watch *watch = arg;
-	struct pollfd stop_poll = { .fd = watch->stop_fd, .events = POLLIN };
-	struct epoll_event ready[64];
-	bool stop = false;
+	struct pollfd stop = { .fd = watch->stop_fd, .events = POLLIN };
+	int ms = MIN_PAUSE_MS, limit = watch->peek ? MAX_PEEK_PAUSE_MS : MAX_EVENT_PAUSE_MS;
 
-	while (!stop) {
-		int nr = epoll_wait(watch->epoll_fd, ready, ARRAY_SIZE(ready), -1);
-
-		for (int i = 0; i < nr; i++) {
-			struct watched *event = ready[i].data.ptr;
-
-			if (!event) {
-				stop = true;
-				continue;
-			}
-			drain(watch, event->ring);
-			/* Its task and all the children of that have exited. */
-			if (ready[i].events & (EPOLLHUP | EPOLLERR))
-				epoll_ctl(watch->epoll_fd, EPOLL_CTL_DEL, event->fd, NULL);
+	for (int pause = 0; poll(&stop, 1, pause) <= 0;) {
+		if (drain(watch)) {
+			pause = MIN_PAUSE_MS;
+			ms = MIN_PAUSE_MS;
+		} else {
+			wait_for_records(watch, ms);
+			pause = 0;
+			ms = min(2 * ms, limit);
 		}
-		poll(&stop_poll, 1, PAUSE_MS);
 	}
 
-	for (size_t i = 0; i < watch->nr_rings; i++)
-		drain(watch, &watch->rings[i]);
+	drain(watch);
 	return NULL;
 }
 
-static int watch_fd(struct mmap_watch *watch, int fd, struct watched *event)
+static int watch_fd(struct mmap_watch *watch, int fd)
 {
-	struct epoll_event wanted = { .events = EPOLLIN, .data.ptr = event };
+	struct epoll_event wanted = { .events = EPOLLIN, .data.fd = fd };
 
 	return epoll_ctl(watch->epoll_fd, EPOLL_CTL_ADD, fd, &wanted);
 }
@@ -150,31 +171,29 @@ static int watch_fd(struct mmap_watch *watch, int fd, struct watched *event)
 static int open_event(struct mmap_watch *watch, struct perf_event_attr *attr, pid_t pid,
 		      struct perf_cpu cpu, struct perf_mmap **ring)
 {
-	struct watched *event = &watch->events[watch->nr_events];
 	struct perf_mmap_param param = {
 		.prot = PROT_READ | PROT_WRITE,
 		.mask = max_t(int, RING_BYTES, page_size) - 1,
 	};
+	int fd = sys_perf_event_open(attr, pid, cpu.cpu, -1, PERF_FLAG_FD_CLOEXEC);
 
-	event->fd = sys_perf_event_open(attr, pid, cpu.cpu, -1, PERF_FLAG_FD_CLOEXEC);
-	if (event->fd < 0)
+	if (fd < 0)
 		return errno == ESRCH ? 0 : -1;
-	watch->nr_events++;
+	watch->fds[watch->nr_fds++] = fd;
 
 	if (*ring && cpu.cpu >= 0) {
-		if (ioctl(event->fd, PERF_EVENT_IOC_SET_OUTPUT, (*ring)->fd))
+		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, (*ring)->fd))
 			return -1;
 	} else {
 		*ring = &watch->rings[watch->nr_rings++];
 		perf_mmap__init(*ring, NULL, /*overwrite=*/false, NULL);
-		if (perf_mmap__mmap(*ring, &param, event->fd, cpu))
+		if (perf_mmap__mmap(*ring, &param, fd, cpu))
 			return -1;
 		/* With one reference, libperf unmaps a buffer once it is empty. */
 		refcount_set(&(*ring)->refcnt, 2);
 	}
 
-	event->ring = *ring;
-	return watch_fd(watch, event->fd, event);
+	return watch_fd(watch, fd);
 }
 
 static int open_events(struct mmap_watch *watch, struct evsel *tracking)
@@ -193,12 +212,12 @@ static int open_events(struct mmap_watch *watch, struct evsel *tracking)
 		.build_id = tracking->core.attr.build_id,
 		.inherit = tracking->core.attr.inherit,
 		.watermark = 1,
-		.wakeup_watermark = 1,
+		.wakeup_watermark = WAKEUP_BYTES,
 	};
 
-	watch->events = calloc(nr_cpus * nr_threads, sizeof(*watch->events));
+	watch->fds = calloc(nr_cpus * nr_threads, sizeof(*watch->fds));
 	watch->rings = calloc(nr_cpus + nr_threads, sizeof(*watch->rings));
-	if (!watch->events || !watch->rings)
+	if (!watch->fds || !watch->rings)
 		return -1;
 
 	for (size_t i = 0; i < nr_cpus; i++) {
@@ -213,15 +232,27 @@ static int open_events(struct mmap_watch *watch, struct evsel *tracking)
 	return 0;
 }
 
+static int open_source(struct mmap_watch *watch, struct evlist *evlist)
+{
+	struct evsel *tracking = evlist__get_tracking_event(evlist);
+
+	if (perf_thread_map__pid(tracking->core.threads, 0) == -1 ||
+	    tracking->core.attr.write_backward)
+		return open_events(watch, tracking);
+
+	watch->peek = mmap_peek__new(evlist);
+	return watch->peek ? 0 : -1;
+}
+
 /**
  * mmap_watch__new() - Start to watch.
- * @tracking: An open event. The same tasks and CPUs are watched.
+ * @evlist: The events of the recording, mapped but not yet drained.
  * @cb: Called in another thread, for each executable mapping.
  * @data: For @cb.
  *
  * Return: The watch, or NULL with errno set.
  */
-struct mmap_watch *mmap_watch__new(struct evsel *tracking, mmap_watch_cb_t cb, void *data)
+struct mmap_watch *mmap_watch__new(struct evlist *evlist, mmap_watch_cb_t cb, void *data)
 {
 	struct mmap_watch *watch = zalloc(sizeof(*watch));
 	int err;
@@ -235,7 +266,7 @@ struct mmap_watch *mmap_watch__new(struct evsel *tracking, mmap_watch_cb_t cb, v
 	watch->stop_fd = eventfd(0, EFD_CLOEXEC);
 
 	if (watch->epoll_fd < 0 || watch->stop_fd < 0 ||
-	    watch_fd(watch, watch->stop_fd, NULL) || open_events(watch, tracking))
+	    watch_fd(watch, watch->stop_fd) || open_source(watch, evlist))
 		err = errno;
 	else
 		err = start_helper_thread(&watch->thread, watch_thread, watch);
@@ -249,6 +280,13 @@ struct mmap_watch *mmap_watch__new(struct evsel *tracking, mmap_watch_cb_t cb, v
 	return NULL;
 }
 
+/* The recording has read the head of @map, and is about to move its tail. */
+void mmap_watch__draining(struct mmap_watch *watch, struct mmap *map)
+{
+	if (watch && watch->peek)
+		mmap_peek__scan(watch->peek, map);
+}
+
 /* The callback has had every event so far when this returns. */
 void mmap_watch__delete(struct mmap_watch *watch)
 {
@@ -260,13 +298,14 @@ void mmap_watch__delete(struct mmap_watch *watch)
 		pthread_join(watch->thread, NULL);
 	}
 
+	mmap_peek__delete(watch->peek);
 	for (size_t i = 0; i < watch->nr_rings; i++)
 		perf_mmap__munmap(&watch->rings[i]);
-	for (size_t i = 0; i < watch->nr_events; i++)
-		close(watch->events[i].fd);
+	for (size_t i = 0; i < watch->nr_fds; i++)
+		close(watch->fds[i]);
 	close(watch->stop_fd);
 	close(watch->epoll_fd);
 	free(watch->rings);
-	free(watch->events);
+	free(watch->fds);
 	free(watch);
 }

@@ -4,13 +4,15 @@
 
 #include <pthread.h>
 
-struct evsel;
+struct evlist;
+struct mmap;
 struct mmap_watch;
 struct perf_record_mmap2;
 
 typedef void (*mmap_watch_cb_t)(const struct perf_record_mmap2 *event, void *data);
 
-struct mmap_watch *mmap_watch__new(struct evsel *tracking, mmap_watch_cb_t cb, void *data);
+struct mmap_watch *mmap_watch__new(struct evlist *evlist, mmap_watch_cb_t cb, void *data);
+void mmap_watch__draining(struct mmap_watch *watch, struct mmap *map);
 void mmap_watch__delete(struct mmap_watch *watch);
 
 int start_helper_thread(pthread_t *thread, void *(*fn)(void *), void *arg);

@@ -45,6 +45,23 @@ test_overwrite() {
 	exited --overwrite
 }
 
+test_aio() {
+	perf version --build-options | grep -q 'aio:.* on ' || skip "perf has no AIO"
+	exited --aio -m 2
+}
+
+test_per_thread() {
+	record --per-thread container alpha /app 300 wait </dev/null >/dev/null
+	expect_named spin_alpha
+}
+
+test_no_event_is_added_to_each_fork() {
+	count="ls -l /proc/\$PPID/fd | grep -c 'perf_event]'"
+	record --no-buildid-cache sh -c "$count >without"
+	record sh -c "$count >with"
+	cmp with without
+}
+
 test_system_wide() {
 	need_system_wide
 	exited -a

@@ -253,58 +253,6 @@ TEST_F(cg, oversized_group)
 	EXPECT_COUNTED(1, leader);
 }
 
-/* How many more configurations can be opened. */
-static int free_sources(struct __test_metadata *_metadata)
-{
-	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
-	int dir = cgroup("full"), fds[MAX_SOURCES + 1], nr;
-
-	attr.disabled = 1;
-	for (nr = 0; nr <= MAX_SOURCES; nr++) {
-		attr.config2 = nr;
-		fds[nr] = try_open_attr(attr, dir, -1, -1);
-		if (fds[nr] < 0)
-			break;
-	}
-	ASSERT_LE(nr, MAX_SOURCES);
-	EXPECT_EQ(-ENOSPC, fds[nr]);
-
-	/* One that exists takes no more room. */
-	attr.config2 = 0;
-	close(open_all_cpus(attr, "b", -1));
-
-	for (int i = 0; i < nr; i++)
-		close(fds[i]);
-
-	return nr;
-}
-
-TEST_F_TIMEOUT(cg, failed_opens_leave_nothing, 300)
-{
-	struct perf_event_attr clock = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
-	int dir = cgroup("a"), leader = open_all_cpus(work_attr(), "a", -1);
-	bool injected = can_fail_allocations();
-
-	EXPECT_EQ(-EOPNOTSUPP, try_open_attr(clock, dir, -1, leader));
-	for (int nth = 1; injected; nth++) {
-		int fd;
-
-		fail_allocation(nth);
-		fd = try_open_attr(work_attr(), dir, -1, leader);
-		injected = allocation_failed();
-		if (fd < 0)
-			EXPECT_EQ(-ENOMEM, fd);
-		close(fd);
-	}
-	EXPECT_PATHS("a", 1, 0);
-	work_in("a", 1);
-	EXPECT_COUNTED(1, leader);
-	close(leader);
-
-	raise_fd_limit();
-	EXPECT_EQ(MAX_SOURCES, free_sources(_metadata));
-}
-
 static bool set_memory_controller(const char *name, char *change)
 {
 	return !cg_write(cgroup_path(name, ""), "cgroup.subtree_control", change);

@@ -22,6 +22,33 @@ TEST_F(cg, each_level_counts_its_own)
 	EXPECT_EQ(0, read_event(other_cpu).enabled);
 }
 
+TEST_F(cg, a_hundred_levels)
+{
+	struct perf_event_attr attr = work_attr();
+	char name[201] = "";
+	int fds[100];
+
+	/* Swapped, they could not all be on a PMU. */
+	if (!variant->shared && have_pmu())
+		attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	for (int level = 0; level < 100; level++)
+		fds[level] = open_cgroup(attr, strcat(name, "d/"), 0, -1);
+	EXPECT_EVENTS(name, 1);
+
+	work_in(name, 4);
+	name[100] = '\0';
+	work_in(name, 4);
+
+	for (int level = 0; level < 100; level++) {
+		struct reading reading = read_event(fds[level]);
+
+		EXPECT_NEAR(read_event(fds[level < 50 ? 0 : 99]).count, reading.count);
+		EXPECT_EQ(reading.enabled, reading.running);
+	}
+	EXPECT_NEAR(2 * read_event(fds[99]).count, read_event(fds[0]).count);
+	EXPECT_GT(read_event(fds[99]).count, 0);
+}
+
 TEST_F(cg, eight_levels)
 {
 	struct perf_event_attr attrs[2] = {

@@ -100,4 +100,34 @@ TEST_F(cg, needs_privilege)
 	EXPECT_EQ(-EACCES, fd);
 }
 
+/* Returns 0 or the error of reading perf_event.perf without privilege. */
+static int peek_at(const char *name)
+{
+	int fd, error;
+	char c;
+
+	if (seteuid(NOBODY))
+		err(1, "seteuid");
+	fd = open(cgroup_path(name, "perf_event.perf"), O_RDONLY);
+	error = fd < 0 || read(fd, &c, 1) != 1 ? errno : 0;
+	if (seteuid(0))
+		err(1, "seteuid");
+
+	return error;
+}
+
+TEST_F(cg, other_cgroups_paths_need_privilege)
+{
+	if (get_number("/proc/sys/kernel/perf_event_paranoid") < 1)
+		SKIP(return, "perf_event_paranoid lets anyone open CPU events");
+
+	open_cgroup(work_attr(), "a/x", 0, -1);
+	open_cgroup(work_attr(), "b", 0, -1);
+	enter("a");
+	EXPECT_EQ(0, peek_at("a"));
+	EXPECT_EQ(EACCES, peek_at("a/x"));
+	EXPECT_EQ(EACCES, peek_at("b"));
+	EXPECT_EQ(EACCES, peek_at("/"));
+}
+
 TEST_HARNESS_MAIN

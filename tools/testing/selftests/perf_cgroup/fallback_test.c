@@ -162,32 +162,4 @@ TEST_F_TIMEOUT(cg, too_many_sources, 300)
 	EXPECT_COUNTED(2, fd);
 }
 
-/* Fail each allocation of an open in turn. */
-TEST_F_TIMEOUT(cg, out_of_memory, 120)
-{
-	int dir = cgroup("a"), swapped = 0;
-	bool injected = true;
-
-	if (!can_fail_allocations())
-		SKIP(return, "needs CONFIG_FAILSLAB and debugfs");
-
-	for (int nth = 1; injected; nth++) {
-		int leader = open_cgroup(work_attr(), "a", 0, -1), sibling;
-
-		work_in("a", 1);
-		fail_allocation(nth);
-		sibling = try_open(work_attr(), dir, 0, leader, PERF_FLAG_PID_CGROUP);
-		injected = allocation_failed();
-
-		if (sibling < 0)
-			EXPECT_EQ(-ENOMEM, sibling);
-		swapped += on_path("a", "swapped") == 2;
-		work_in("a", 1);
-		EXPECT_COUNTED(2, leader);
-		close(sibling);
-		close(leader);
-	}
-	EXPECT_GT(swapped, 0);
-}
-
 TEST_HARNESS_MAIN

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Events that outlive their CPU or their cgroup. */
+/* Events that outlive their CPU or their cgroup, or sleep with the machine. */
 
+#include "../cgroup/cgroup_util.h"
 #include "fixture.h"
 
 static void work_on_cpu1(int units)
@@ -81,6 +82,32 @@ TEST_F(cg, removed_cgroup_keeps_its_count_until_closed)
 	EXPECT_TRUE(wait_for_cgroups(alive));
 	work_in("b", 1);
 	EXPECT_COUNTED(1, keeps_the_source);
+}
+
+/* A dry run of hibernation, down to where only this CPU is left. */
+TEST_F_TIMEOUT(cg, counting_goes_on_after_suspend, 300)
+{
+	int a = open_cgroup(work_attr(), "a", 0, -1), b = open_cgroup(work_attr(), "b", 0, -1);
+	int root = open_cgroup(distinct_attr(0), "/", 0, -1);
+	__u64 before;
+
+	if (cg_read_strstr("/sys/power", "state", "disk") ||
+	    cg_write("/sys/power", "pm_test", "core"))
+		SKIP(return, "needs CONFIG_HIBERNATION and CONFIG_PM_DEBUG");
+
+	work_in("a", 1);
+	EXPECT_EQ(0, cg_write("/sys/power", "state", "disk"));
+	EXPECT_EQ(0, cg_write("/sys/power", "pm_test", "none"));
+
+	/* Before any switch of cgroups could put its counter back. */
+	before = read_event(root).count;
+	work(1);
+	EXPECT_GE(read_event(root).count - before, work_unit());
+
+	work_in("a", 1);
+	work_in("b", 1);
+	EXPECT_COUNTED(2, a);
+	EXPECT_COUNTED(1, b);
 }
 
 TEST_HARNESS_MAIN

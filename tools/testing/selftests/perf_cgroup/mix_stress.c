@@ -12,6 +12,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -33,6 +34,8 @@ static struct slot {
 } slots[48];
 
 static unsigned long seed, operations;
+static atomic_ulong opened, counted, multiplexed, unplugged;
+static bool have_cycles;
 static int nr_cpus;
 static __thread unsigned int state;
 
@@ -69,12 +72,21 @@ static void replace(struct slot *slot, int fd, int cpu, int name)
 	close(old);
 }
 
+/* An emulator whose CPUs run in parallel may count nothing else. */
+static struct perf_event_attr cycles_attr(int n)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+
+	attr.config2 = n;
+	return attr;
+}
+
 static struct perf_event_attr random_attr(void)
 {
 	static const __u64 software[] = {
 		PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_CPU_CLOCK,
 	};
-	struct perf_event_attr attr = distinct_attr(pick(3));
+	struct perf_event_attr attr = (have_cycles ? cycles_attr : distinct_attr)(pick(3));
 
 	if (!pick(3))
 		attr = event_attr(PERF_TYPE_SOFTWARE, software[pick(ARRAY_SIZE(software))]);
@@ -111,6 +123,7 @@ static void op_open(struct slot *slot)
 	close(dir);
 	close(group.fd);
 
+	opened += fd >= 0;
 	if (fd >= 0)
 		replace(slot, fd, group.cpu, group.name);
 }
@@ -152,6 +165,8 @@ static void op_read(struct slot *slot)
 			errx(1, "seed %lu: CPU %d read %.0f %.0f %.0f after %.0f %.0f %.0f", seed,
 			     slot->cpu, 1.0 * now.count, 1.0 * now.enabled, 1.0 * now.running,
 			     1.0 * last.count, 1.0 * last.enabled, 1.0 * last.running);
+		counted += now.count > last.count;
+		multiplexed += now.enabled - now.running > last.enabled - last.running;
 		slot->last = now;
 	}
 	pthread_mutex_unlock(&slot->lock);
@@ -214,7 +229,10 @@ static void op_sysctl(struct slot *slot)
 
 static void op_hotplug(struct slot *slot)
 {
-	set_online(1 + pick(nr_cpus - 1), pick(3));
+	int cpu = 1 + pick(nr_cpus - 1);
+	bool online = pick(3);
+
+	unplugged += set_online(cpu, online) && !online;
 }
 
 static void op_yield(struct slot *slot)
@@ -257,6 +275,7 @@ int main(int argc, char **argv)
 	pthread_t threads[MAX_THREADS];
 	const char *problem;
 	long sysctl;
+	int fd;
 
 	if (argc == 3 || argc == 4) {
 		seed = strtoul(argv[1], NULL, 0);
@@ -273,6 +292,8 @@ int main(int argc, char **argv)
 		errx(1, "%s", problem);
 	sysctl = get_number(SHARE_SYSCTL);
 	have_pmu();
+	fd = try_open(cycles_attr(0), -1, 0, -1, 0);
+	have_cycles = !close(fd);
 
 	for (int i = 0; i < ARRAY_SIZE(slots); i++)
 		slots[i] = (struct slot) { .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1 };
@@ -294,6 +315,10 @@ int main(int argc, char **argv)
 	set_number(SHARE_SYSCTL, sysctl);
 	if (!cgroups_teardown())
 		errx(1, "seed %lu: a cgroup was never freed", seed);
+
+	printf("# %s events: %lu opened, %lu reads grew, %lu had waited; %lu CPUs unplugged\n",
+	       have_cycles ? "hardware and software" : "software", opened, counted, multiplexed,
+	       unplugged);
 
 	return 0;
 }

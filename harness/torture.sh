@@ -1,0 +1,36 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# make torture: a long random stress, in guests with every check that Linux has.
+
+# shellcheck source=harness/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+[[ ${SEED:=$RANDOM} =~ ^(0|[1-9][0-9]{0,6})$ ]] || die "SEED=$SEED is not a number below 10000000"
+[[ ${OPS:=1000000} =~ ^[1-9][0-9]{0,8}$ ]] || die "OPS=$OPS is not a number from 1 to 999999999"
+
+# A seed fixes what each thread does, but not how the threads interleave.
+again="make torture SEED=$SEED OPS=$OPS"
+trap '(($? == 0)) || echo "To repeat this run: $again" >&2; rm -rf "$scratch"' EXIT
+say "$again"
+
+# torture ARCH PREEMPTION PERCENT: that share of the operations, on four CPUs at once.
+torture() {
+	local operations=$(((OPS * $3 + 99) / 100))
+
+	use_arch "$1"
+	say "$1, preemption $2: $operations operations"
+	boot -k debug-torture -P -c 4 -a "preempt=$2 kmemleak=on" -t $((900 + operations / 20)) \
+		"stress $((SEED++)) $operations && find-leaks"
+}
+
+torture arm64 full 45
+torture arm64 none 45
+torture powerpc full 10
+
+say "Failed allocations and suspend, with exact counts"
+use_arch arm64
+boot -k debug-torture -t 3000 'mount -t debugfs debugfs /sys/kernel/debug &&
+	cd /selftests/perf_cgroup && ./memory_test -V v1_swapped -V v2_swapped &&
+	./lifetime_test -t counting_goes_on_after_suspend && find-leaks'
+
+say "No fault in $OPS operations"

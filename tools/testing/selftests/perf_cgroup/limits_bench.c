@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * How long interrupts stay off while many cgroups are watched.
+ *
+ *	limits_bench CGROUPS
+ *
+ * watches that many cgroups, and each level of a tree 100 deep, on CPU 1. For
+ * each kind of operation it prints the microseconds of the longest section that
+ * the irqsoff tracer saw. It needs CONFIG_IRQSOFF_TRACER, tracefs and
+ * CONFIG_CPU_HOTPLUG_STATE_CONTROL.
+ */
+
+#include <string.h>
+
+#include "../cgroup/cgroup_util.h"
+#include "../kselftest.h"
+#include "attr.h"
+
+#define CPU	1
+#define DEPTH	100
+#define TRACING	"/sys/kernel/tracing"
+#define HOTPLUG	"/sys/devices/system/cpu/cpu1/hotplug/target"
+
+static char deep[2][2 * DEPTH + 1];
+static int nr_cgroups;
+
+static void watch_many(void)
+{
+	struct perf_event_attr sampling = work_attr();
+	char name[16];
+
+	sampling.sample_period = 1 << 30;
+	for (int i = 0; i < nr_cgroups; i++) {
+		int dir;
+
+		sprintf(name, "%d", i);
+		dir = cgroup(name);
+		open_cgroup(work_attr(), name, CPU, -1);
+		open_cgroup(sampling, name, CPU, -1);
+		/* An unpatched kernel refuses this one. */
+		try_open_attr(work_attr(), dir, -1, -1);
+		close(dir);
+	}
+}
+
+static void watch_deep(void)
+{
+	for (int tree = 0; tree < 2; tree++) {
+		for (int level = 0; level < DEPTH; level++) {
+			strcat(deep[tree], tree ? "b/" : "a/");
+			open_cgroup(work_attr(), deep[tree], CPU, -1);
+		}
+	}
+}
+
+static void switch_flat(void)
+{
+	switch_between("0", "1", 20);
+}
+
+static void switch_deep(void)
+{
+	switch_between(deep[0], deep[1], 20);
+}
+
+/* All that can be done to one event, from its own cgroup. */
+static void use_one(void)
+{
+	int fd;
+
+	enter("0");
+	fd = open_cgroup(distinct_attr(0), "0", CPU, -1);
+	close(open_cgroup(work_attr(), "0", CPU, fd));
+	control(fd, PERF_EVENT_IOC_DISABLE, 0);
+	control(fd, PERF_EVENT_IOC_ENABLE, 0);
+	read_event(fd);
+	on_path("0", "shared");
+	munmap(mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0), getpagesize());
+	close(fd);
+	leave();
+}
+
+static void multiplex(void)
+{
+	int fds[16];
+
+	for (int i = 0; i < ARRAY_SIZE(fds); i++)
+		fds[i] = open_cgroup(distinct_attr(i), "0", CPU, -1);
+	work_in("0", 1);
+	switch_flat();
+	for (int i = 0; i < ARRAY_SIZE(fds); i++)
+		close(fds[i]);
+}
+
+/* Only past perf's part, as the rest stops the machine. */
+static void unplug(void)
+{
+	long online = get_number(HOTPLUG);
+	char states[16384] = "", *name;
+
+	read_text("/sys/devices/system/cpu/hotplug/states", states, sizeof(states));
+	name = strstr(states, ": perf:online");
+	if (!name)
+		errx(1, "perf has no hotplug state");
+
+	pin(0);
+	set_number(HOTPLUG, atoi(name - 3) - 1);
+	set_number(HOTPLUG, online);
+}
+
+static void remove_all(void)
+{
+	if (!cgroups_teardown())
+		errx(1, "a cgroup was never freed");
+}
+
+/* The least of several runs, as an unrelated interrupt can lengthen one. */
+static void measure(const char *name, void (*operation)(void), int runs)
+{
+	long least = -1;
+
+	while (runs--) {
+		long longest;
+
+		set_number(TRACING "/tracing_max_latency", 0);
+		operation();
+		longest = get_number(TRACING "/tracing_max_latency");
+		if (least < 0 || longest < least)
+			least = longest;
+	}
+	printf("%s %ld\n", name, least);
+}
+
+int main(int argc, char **argv)
+{
+	const char *problem;
+
+	nr_cgroups = argc == 2 ? atoi(argv[1]) : 0;
+	if (nr_cgroups < 2)
+		errx(2, "usage: limits_bench CGROUPS");
+	problem = have_pmu() ? cgroups_setup(2) : "needs root and a hardware PMU";
+	if (problem)
+		errx(1, "%s", problem);
+	if (cg_write(TRACING, "current_tracer", "irqsoff"))
+		err(1, "starting the irqsoff tracer in " TRACING);
+	raise_fd_limit();
+	pin(CPU);
+
+	watch_deep();
+	measure("open", watch_many, 1);
+	measure("use", use_one, 3);
+	measure("switch", switch_flat, 3);
+	measure("switch-deep", switch_deep, 3);
+	measure("multiplex", multiplex, 3);
+	measure("unplug", unplug, 1);
+	measure("close", remove_all, 1);
+
+	return cg_write(TRACING, "current_tracer", "nop");
+}
