@@ -4,10 +4,10 @@
 # These reach the scripts as typed: make must not expand a $ in them.
 override CMD := $(value CMD)
 override LINUX := $(value LINUX)
-export ARCH CMD DEBUG LINUX ONLY TIMEOUT
+export ARCH CMD DEBUG LINUX ONLY OPS SEED TIMEOUT
 MAKEOVERRIDES :=
 
-.PHONY: help run test guest series apply bench lint tree save clean
+.PHONY: help run test guest series apply bench lint torture verify dist tree save clean
 .NOTPARALLEL:
 
 help:
@@ -19,11 +19,15 @@ help:
 	@echo 'make apply LINUX=DIR  apply the series to DIR, all or nothing'
 	@echo 'make bench [ONLY=S]   measure the series beside an unpatched kernel'
 	@echo 'make lint             run checkpatch, shellcheck, sparse and W=1'
+	@echo 'make torture [SEED=N] [OPS=N]'
+	@echo '                      a million random operations, under lockdep and KASAN'
+	@echo 'make verify [ONLY=S]  build every patch, and compare with an unpatched kernel'
+	@echo 'make dist             write a tarball of the last commit to build/dist'
 	@echo 'make tree             check out the series as commits in build/linux'
 	@echo 'make save             write those commits back to this repository'
 	@echo 'make clean            remove what was compiled'
 	@echo
 	@echo 'LINUX=DIR builds from a Linux 6.12 tree of yours, and leaves it unchanged.'
 
-run test guest series apply bench lint tree save clean:
+run test guest series apply bench lint torture verify dist tree save clean:
 	@harness/$@.sh

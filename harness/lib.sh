@@ -54,3 +54,5 @@ logged() {
 . "$top/harness/lib/build.sh"
 # shellcheck source=harness/lib/boot.sh
 . "$top/harness/lib/boot.sh"
+# shellcheck source=harness/lib/tap.sh
+. "$top/harness/lib/tap.sh"

@@ -7,17 +7,7 @@
 
 shopt -s extglob
 
-# check NAME COMMAND...
-check() {
-	if "${@:2}" >"$scratch/check" 2>&1; then
-		echo "ok - $1"
-	else
-		tail -n 20 "$scratch/check" "$scratch/said" | sed 's/^/# /'
-		echo "not ok - $1"
-	fi
-}
-
-user_make() { make -s -C "$top" "$@" >"$scratch/said" 2>&1; }
+user_make() { make -s -C "$top" "$@" 2>&1 | tee "$scratch/said"; }
 refused() { ! user_make "${@:2}" && grep -qF -- "$1" "$scratch/said"; }
 prints() { user_make "${@:2}" && grep -qF -- "$1" "$scratch/said"; }
 

@@ -43,16 +43,6 @@ user() {
 	done
 }
 
-# check NAME COMMAND...
-check() {
-	if "${@:2}" >"$scratch/output" 2>&1; then
-		echo "ok - $1"
-	else
-		tail -n 30 "$scratch/output" | sed 's/^/# /'
-		echo "not ok - $1"
-	fi
-}
-
 check '64-bit big-endian kernel' kernel 64 core-book3s.o user_count.o user_time.o
 check '32-bit kernel' kernel 32 core-book3s.o
 abi=(-mabi=elfv1)
