@@ -29,6 +29,7 @@ static const char * const names[] = { "/", "", "a", "a/x", "a/y", "a/x/z", "b", 
 static struct slot {
 	pthread_mutex_t lock;
 	int fd, cpu, name;
+	char kind[64];
 	unsigned long serial;
 	struct reading last;
 } slots[48];
@@ -57,7 +58,7 @@ static struct slot borrow(struct slot *slot)
 	return copy;
 }
 
-static void replace(struct slot *slot, int fd, int cpu, int name)
+static void replace(struct slot *slot, int fd, int cpu, int name, const char *kind)
 {
 	int old;
 
@@ -66,6 +67,7 @@ static void replace(struct slot *slot, int fd, int cpu, int name)
 	slot->fd = fd;
 	slot->cpu = cpu;
 	slot->name = name;
+	strcpy(slot->kind, kind);
 	slot->serial++;
 	slot->last = (struct reading) { };
 	pthread_mutex_unlock(&slot->lock);
@@ -123,14 +125,18 @@ static void op_open(struct slot *slot)
 	close(dir);
 	close(group.fd);
 
+	snprintf(group.kind, sizeof(group.kind), "%s %u:%u in %s%s%s",
+		 group.fd < 0 ? "leader" : "sibling", attr.type, (unsigned int)attr.config,
+		 how ? names[group.name] : "no cgroup", attr.pinned ? ", pinned" : "",
+		 attr.sample_period ? ", sampling" : "");
 	opened += fd >= 0;
 	if (fd >= 0)
-		replace(slot, fd, group.cpu, group.name);
+		replace(slot, fd, group.cpu, group.name, group.kind);
 }
 
 static void op_close(struct slot *slot)
 {
-	replace(slot, -1, 0, 0);
+	replace(slot, -1, 0, 0, "");
 }
 
 static void op_toggle(struct slot *slot)
@@ -162,8 +168,9 @@ static void op_read(struct slot *slot)
 		if (now.count < last.count || now.enabled < last.enabled ||
 		    now.running < last.running || now.running > now.enabled ||
 		    (now.count | now.enabled) >> 60)
-			errx(1, "seed %lu: CPU %d read %.0f %.0f %.0f after %.0f %.0f %.0f", seed,
-			     slot->cpu, 1.0 * now.count, 1.0 * now.enabled, 1.0 * now.running,
+			errx(1, "seed %lu: %s on CPU %d read %.0f %.0f %.0f after %.0f %.0f %.0f",
+			     seed, slot->kind, slot->cpu,
+			     1.0 * now.count, 1.0 * now.enabled, 1.0 * now.running,
 			     1.0 * last.count, 1.0 * last.enabled, 1.0 * last.running);
 		counted += now.count > last.count;
 		multiplexed += now.enabled - now.running > last.enabled - last.running;
@@ -204,6 +211,14 @@ static void op_show(struct slot *slot)
 }
 
 static pid_t sleepers[4];
+static int alarm_pipe[2];
+
+/* Not by a timer, which would leave a slow machine no time for anything else. */
+static void op_wake(struct slot *slot)
+{
+	if (write(alarm_pipe[1], "", 1) != 1)
+		err(1, "waking a sleeper");
+}
 
 static void op_move(struct slot *slot)
 {
@@ -244,10 +259,10 @@ static const struct {
 	void (*run)(struct slot *slot);
 	int weight;
 } ops[] = {
-	{ op_read, 4000 }, { op_toggle, 2500 }, { op_open, 1500 }, { op_close, 400 },
-	{ op_reset, 400 }, { op_yield, 700 }, { op_mmap, 100 }, { op_bpf, 20 },
-	{ op_prctl, 20 }, { op_show, 150 }, { op_mkdir, 80 }, { op_rmdir, 40 },
-	{ op_move, 60 }, { op_sysctl, 27 }, { op_hotplug, 3 },
+	{ op_read, 3500 }, { op_toggle, 2000 }, { op_open, 1200 }, { op_close, 400 },
+	{ op_reset, 400 }, { op_wake, 1500 }, { op_yield, 500 }, { op_mmap, 100 },
+	{ op_bpf, 20 }, { op_prctl, 20 }, { op_show, 150 }, { op_mkdir, 80 },
+	{ op_rmdir, 40 }, { op_move, 60 }, { op_sysctl, 25 }, { op_hotplug, 5 },
 };
 
 static void *run(void *number)
@@ -297,10 +312,16 @@ int main(int argc, char **argv)
 
 	for (int i = 0; i < ARRAY_SIZE(slots); i++)
 		slots[i] = (struct slot) { .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1 };
+	if (pipe(alarm_pipe))
+		err(1, "pipe");
 	for (int i = 0; i < ARRAY_SIZE(sleepers); i++) {
-		sleepers[i] = fork_worker(STDIN_FILENO);
-		while (!sleepers[i])
-			usleep(3000);
+		sleepers[i] = fork_worker(alarm_pipe[0]);
+		while (!sleepers[i]) {
+			char c;
+
+			if (read(STDIN_FILENO, &c, 1) != 1)
+				_exit(1);
+		}
 	}
 
 	for (long i = 0; i < nr_cpus; i++) {
