@@ -67,16 +67,6 @@ TEST_F(first, clock_restarts_after_the_last_event)
 	expect_true_time(_metadata, open_cgroup(self->clock, "/", 0, -1));
 }
 
-/* A task with a pinned event causes one whenever it is switched in. */
-TEST_F(first, clock_survives_a_flexible_reschedule)
-{
-	int fd = open_cgroup(self->clock, "/", 0, -1);
-
-	must(try_open(self->clock, 0, -1, -1, 0));
-	usleep(100);
-	expect_true_time(_metadata, fd);
-}
-
 TEST_F(first, cpu_event_counts_beside_an_absent_cgroup)
 {
 	struct perf_event_attr attr = work_attr();

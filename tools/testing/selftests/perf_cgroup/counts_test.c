@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counts and times against work of known length. */
 
+#include <sys/prctl.h>
+#include <time.h>
+
 #include "fixture.h"
 
 TEST_F(cg, each_level_counts_its_own)
@@ -190,6 +193,34 @@ TEST_F(cg, children_add_up_while_a_task_moves)
 	EXPECT_GT(b.count, 0);
 	EXPECT_EQ(parent.enabled, a.enabled + b.enabled);
 	EXPECT_SAME_COUNT(parent.count, a.count + b.count);
+}
+
+/* The other CPU updates the times at every point of a read, sooner or later. */
+TEST(running_never_exceeds_enabled)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS);
+	int fd, torn = 0;
+	pid_t pid;
+
+	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
+		SKIP(return, "needs two CPUs");
+
+	pin(1);
+	pid = fork_worker(STDIN_FILENO);
+	if (!pid)
+		prctl(PR_SET_TIMERSLACK, 1);
+	while (!pid)
+		nanosleep(&(struct timespec) { .tv_nsec = 10000 + rand() % 5000 }, NULL);
+
+	pin(0);
+	fd = must(try_open(attr, pid, -1, -1, 0));
+	for (__u64 end = now_ns() + 300 * NSEC_PER_MSEC; now_ns() < end;) {
+		struct reading reading = read_event(fd);
+
+		torn += reading.running > reading.enabled;
+	}
+	stop_workers();
+	EXPECT_EQ(0, torn);
 }
 
 TEST_HARNESS_MAIN
