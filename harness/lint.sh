@@ -18,16 +18,24 @@ starting_with '#!/bin/(ba)?sh' | xargs -0 shellcheck -x || failed+=(shellcheck)
 starting_with '# shellcheck shell=' | xargs -0 shellcheck -e SC1091,SC2034,SC2154 ||
 	failed+=(shellcheck)
 
-# Whoever submits the series signs it, and one patch has all our MAINTAINERS. An
-# iterator reuses its argument and takes no parentheses, a UAPI header cannot use
-# BIT(), and libelf's names are CamelCase. The licence check needs Debian's Python.
+# Whoever submits the series signs it, and one patch has all our MAINTAINERS. The
+# other three are only advice: an iterator reuses its argument, a UAPI header cannot
+# use BIT(), and libelf's names are CamelCase. The licence check needs Debian's Python.
 say checkpatch
 tree_git format-patch -q -o "$scratch/patches" stock..
 printf '%s\0' "$scratch"/patches/* | (cd "$tree" && PATH=/usr/bin:$PATH xargs -0 -n 4 -P "$(nproc)" \
 	scripts/checkpatch.pl --strict --quiet --terse --show-types --no-signoff \
-	--no-summary --ignore FILE_PATH_CHANGES,COMPLEX_MACRO,MACRO_ARG_REUSE,BIT_MACRO,CAMELCASE) |
+	--no-summary --ignore FILE_PATH_CHANGES,MACRO_ARG_REUSE,BIT_MACRO,CAMELCASE) |
 	sed "s|^$scratch/patches/||" || failed+=(checkpatch)
 rm -f "$tree"/.checkpatch-camelcase.*
+
+say get_maintainer
+entry=$(sed -n 2p MAINTAINERS)
+for pattern in $(sed -n 's/^F:\t//p' MAINTAINERS | tr -d '*'); do
+	file=$(new_files | grep -F "$pattern" | sed -n 1p) || file=$pattern
+	[[ $(cd "$tree" && scripts/get_maintainer.pl --no-git-fallback --sections -f "$file") == \
+		*"$entry"* ]] || failed+=("get_maintainer ($pattern)")
+done
 
 say "sparse and W=1"
 use_arch powerpc

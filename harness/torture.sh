@@ -30,7 +30,9 @@ torture powerpc full 10
 say "Failed allocations and suspend, with exact counts"
 use_arch arm64
 boot -k debug-torture -t 3000 'mount -t debugfs debugfs /sys/kernel/debug &&
-	cd /selftests/perf_cgroup && ./memory_test -V v1_swapped -V v2_swapped &&
-	./lifetime_test -t counting_goes_on_after_suspend && find-leaks'
+	cd /selftests/perf_cgroup && ./memory_test -v v2_shared -f afterwards &&
+	./lifetime_test -r cg.v2_shared.counting_goes_on_after_suspend && find-leaks' |
+	tee "$scratch/exact"
+! grep -q '# SKIP' "$scratch/exact" || die "a test was skipped"
 
 say "No fault in $OPS operations"

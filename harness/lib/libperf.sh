@@ -10,8 +10,9 @@ libperf_includes() {
 }
 
 # link_with_libperf PROGRAM ARG...: compile and link a static program.
+# The library is that of $tree, and is built in $libperf if that is set.
 link_with_libperf() {
-	local dir=$out/libperf includes
+	local dir=${libperf:-$out/libperf} includes
 
 	sync_tree
 	need_compiler

@@ -22,6 +22,17 @@ patch_files() { sed -e '/^\(#\|$\)/d' "$top/patches/series"; }
 # A patch whose subject starts with "TEST ONLY:" is for our guests, and no other tree.
 exported_patches() { patch_files | sed '/^test-only-/d'; }
 
+series_groups() { sed -n 's/^# Group \([a-z-]*\).*/\1/p' "$top/patches/series"; }
+
+# group_patches GROUP: its patches, after those of the group that it needs.
+group_patches() {
+	local needed
+
+	needed=$(sed -n "s/^# Group $1, after \([a-z-]*\):.*/\1/p" "$top/patches/series")
+	[[ -z $needed ]] || group_patches "$needed"
+	sed -n "/^# Group $1[:,]/,/^# \(Group\|Last\)/{/^[^#]/p}" "$top/patches/series"
+}
+
 # home PATH: where this repository keeps the new file that Linux gets at PATH.
 home() { [[ $1 == kernel/events/Kconfig ]] && echo Kconfig || echo "$1"; }
 
@@ -51,14 +62,14 @@ stage() {
 	plain_git -C "$1" update-index --add --cacheinfo "$3,$blob,$2"
 }
 
-# commit_queue REPO LIST: commit each patch that the function LIST names on top
+# commit_queue REPO LIST...: commit each patch that the command LIST names on top
 # of the tag "stock", and print the last commit. No checkout changes.
 commit_queue() {
 	local -x GIT_INDEX_FILE=$scratch/queue-index
 	local repo=$1 head=stock name patch path file
 
 	plain_git -C "$repo" read-tree stock
-	for name in $("$2"); do
+	for name in $("${@:2}"); do
 		patch=$top/patches/$name
 		if grep -q '^diff --git' "$patch"; then
 			plain_git -C "$repo" apply --cached "$patch" ||

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# make series, apply, guest and run, as a user calls them.
+# make series, dist, apply, guest and run, as a user calls them.
 
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -42,6 +42,26 @@ apply_matches_series() {
 		[[ $(contents "$mine") == $(contents "$scratch/am") ]]
 }
 
+tarball_gives_the_series() {
+	local dir="$scratch/un packed é"
+
+	mkdir "$dir" && user_make dist && tar -C "$dir" -xf "$top/$(tail -n 1 "$scratch/said")" &&
+		XDG_CACHE_HOME=$scratch make -C "$dir"/* series LINUX="$source" &&
+		[[ -s $(echo "$dir"/*/build/series/0001-*) ]] && ! make -C "$dir"/* dist
+}
+
+group_applies() { commit_queue "$scratch/queue" group_patches "$1"; }
+
+small_queue "$source"
+for group in $(series_groups); do
+	check "the $group group applies alone" group_applies "$group"
+done
+if [[ -e $top/.git ]]; then
+	check "make dist's tarball gives the series" tarball_gives_the_series
+else
+	echo "ok - make dist's tarball gives the series # SKIP this is not a git checkout"
+fi
+check "make torture refuses a bad seed" refused "SEED=x is not a number" torture SEED=x
 check "make series gives patches for git am" series_takes_git_am
 echo >"$mine/Documentation/admin-guide/index.rst"
 check "make apply is all or nothing" apply_changes_nothing "does not apply"

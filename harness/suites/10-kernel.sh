@@ -8,5 +8,12 @@
 
 for guest in powerpc:patched arm64:patched x86:debug; do
 	use_arch "${guest%:*}"
-	boot -k "${guest#*:}" -t 1500 'run-selftests perf_cgroup'
+
+	# An unpatched perf must read what ours records. One architecture shows that.
+	stock=()
+	if [[ $arch == x86 ]]; then
+		build_perf stock
+		stock=(-f "$out/perf-stock/perf=/stock/perf" -a STOCK_PERF=/stock/perf)
+	fi
+	boot -k "${guest#*:}" -t 1500 "${stock[@]}" 'run-selftests perf_cgroup'
 done

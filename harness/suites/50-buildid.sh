@@ -19,6 +19,9 @@ done
 SHELL_TESTS=$shell_tests PERFS=$scratch \
 	run_shell_test compat "$top/harness/buildid-compat.sh" || status=1
 
+peeks() { perf test 'Peek at mmap events' 2>&1 | grep ': Ok$'; }
+check "perf test: Peek at mmap events" peeks
+
 # The tests that Linux already has for what the series changes.
 for name in buildid pipe_test diff; do
 	result=0

@@ -1,0 +1,61 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# Linux's own tests do as well with the series as without it, in the same guest.
+
+# shellcheck source=harness/lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=harness/lib/libperf.sh
+. "$top/harness/lib/libperf.sh"
+
+use_arch powerpc
+stock=$(source_of stock)
+tests=$out/linux-tests
+build_selftests
+[[ -d $build/bash ]] || unpack "$build/bash" "bash-static:$debian_arch"
+
+say "Building Linux's selftests"
+for name in perf_events cgroup powerpc/pmu; do
+	mkdir -p "$tests-objects/$name"
+	logged linux-tests make -C "$stock/tools/testing/selftests/$name" -j"$(nproc)" ARCH="$arch" \
+		CROSS_COMPILE="$triplet-" OUTPUT="$tests-objects/$name" INSTALL_PATH="$tests/$name" \
+		KHDR_INCLUDES="-isystem $out/headers/usr/include" CC="ccache $triplet-gcc -static -s" \
+		install
+done
+
+# The same tests of libperf for both, each with its own library.
+sources=("$stock"/tools/lib/perf/tests/*.c)
+link_with_libperf "$scratch/libperf-patched" "${sources[@]}"
+tree=$stock libperf=$out/libperf-stock link_with_libperf "$scratch/libperf-stock" "${sources[@]}"
+
+# results KERNEL FLAVOR [PROGRAM]...: one line a test: its result, program and name.
+# Many of these spin for seconds, which counting instructions would make minutes.
+results() {
+	boot -k "$1" -p "$2" -P -t 3600 -f "$tests=/linux" -f "$scratch/libperf-$2=/linux/libperf" \
+		-f "$stock/tools/perf/tests/shell=/root/tests/shell" \
+		-f "$(find "$build/bash" -name bash-static -type f -path '*/bin/*')=/bin/bash" \
+		-f "$top/harness/verify/linux-tests.guest=/bin/linux-tests" \
+		"prime-cgroup2 && sh /bin/linux-tests ${*:3}"
+}
+
+# Print the tests that pass on stock, and have not with the series.
+worse() { grep '^pass' "$log-stock" | { grep -vxFf "$log-patched" || true; }; }
+
+log=$build/log/linux-tests
+results stock-host stock >"$log-stock"
+results host patched >"$log-patched"
+
+# Some depend on timing, so they get two more chances.
+for _ in 1 2; do
+	mapfile -t again < <(worse | cut -f2 | sort -u)
+	((${#again[@]})) || break
+	echo "# again: ${again[*]}"
+	results host patched "${again[@]}" >>"$log-patched"
+done
+
+passes() { sort -u "$log-$1" | grep -c "^pass	$2"; }
+no_worse() { (($(passes stock "$1"))) && ! worse | grep "^pass	$1"; }
+
+for part in perf_events cgroup powerpc/pmu libperf perf-test; do
+	check "$part: of $(grep -c "^[a-z]*	$part" "$log-stock") tests, $(passes stock $part) pass on stock\
+ and $(passes patched $part) with the series" no_worse $part
+done
