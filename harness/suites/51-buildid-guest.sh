@@ -24,4 +24,5 @@ run_shell_test guest boot -k debug -t 1500 "${icount[@]}" -f "$PERF_TEST_PROGRAM
 	export PERF_TEST_PROGRAMS=/programs
 	chroot . /t/cgroup.sh
 	status=$?
-	chroot . /t/container.sh test_attach test_two_containers test_inode_events && exit $status'
+	chroot . /t/container.sh test_attach test_two_containers test_inode_events \
+		test_idle_machine_is_left_asleep && exit $status'

@@ -36,10 +36,10 @@ static void count_groups(struct paths *paths, struct perf_event_groups *groups, 
 }
 
 /* Whether another cgroup is being watched is for those who could watch it. */
-static int allow_read(struct perf_cgroup *cgrp)
+static int perf_cgroup_open(struct kernfs_open_file *of)
 {
 	scoped_guard(rcu) {
-		if (task_css(current, perf_event_cgrp_id) == &cgrp->css)
+		if (task_css(current, perf_event_cgrp_id) == of_css(of))
 			return 0;
 	}
 
@@ -50,10 +50,7 @@ static int perf_cgroup_show(struct seq_file *seq, void *v)
 {
 	struct perf_cgroup *cgrp = container_of(seq_css(seq), struct perf_cgroup, css);
 	struct paths paths = { .shared = atomic_read(&cgrp->nr_all_cpus) };
-	int cpu, err = allow_read(cgrp);
-
-	if (err)
-		return err;
+	int cpu;
 
 	for_each_possible_cpu(cpu) {
 		struct perf_event_context *ctx = &perf_cpu_ctx(cpu)->ctx;
@@ -75,6 +72,7 @@ static int perf_cgroup_show(struct seq_file *seq, void *v)
 struct cftype perf_cgroup_files[] = {
 	{
 		.name		= "perf",
+		.open		= perf_cgroup_open,
 		.seq_show	= perf_cgroup_show,
 	},
 	{ }

@@ -341,7 +341,7 @@ struct perf_event **perf_view_leave(struct perf_event *event)
 
 /*
  * @event is leaving its context. Either it is alone, or its CPU is going
- * offline and the whole group follows: nothing is left to put on the PMU.
+ * offline and the whole group follows, so the PMU needs no rescheduling.
  */
 void perf_view_remove(struct perf_event *event)
 {

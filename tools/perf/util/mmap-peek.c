@@ -3,8 +3,8 @@
  * Find the mmap events in a recording's ring buffers before those are drained.
  *
  * A scan copies them to a queue, and leaves the buffer as it is. Whoever drains
- * a buffer first scans what is left to scan. So no event is missed, and the
- * kernel never overwrites what is being scanned.
+ * a buffer first scans what is left to scan. So every record is seen, and
+ * the kernel never overwrites what is being scanned.
  */
 #include <stdlib.h>
 #include <internal/lib.h>

@@ -189,6 +189,8 @@ static int open_event(struct mmap_watch *watch, struct perf_event_attr *attr, pi
 		perf_mmap__init(*ring, NULL, /*overwrite=*/false, NULL);
 		if (perf_mmap__mmap(*ring, &param, fd, cpu))
 			return -1;
+		/* Or an empty buffer has enough to be read. */
+		(*ring)->flush = 1;
 		/* With one reference, libperf unmaps a buffer once it is empty. */
 		refcount_set(&(*ring)->refcnt, 2);
 	}

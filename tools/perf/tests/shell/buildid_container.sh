@@ -62,6 +62,21 @@ test_no_event_is_added_to_each_fork() {
 	cmp with without
 }
 
+test_idle_machine_is_left_asleep() {
+	need_system_wide
+	cat >count <<-'EOF'
+		forks() { sed -n 's/^processes //p' /proc/stat; }
+		before=$(forks)
+		sleep 2
+		cat /proc/$PPID/task/*/status | awk '/^voluntary/ { n += $2 } END { print n }' >woken
+		[ $(($(forks) - before)) -gt 20 ] || : >idle
+	EOF
+	record -a -F 10 sh count
+	[ -e idle ] || skip "the machine is not idle"
+	# To look for new mappings every 2 ms would be 1,000.
+	[ "$(cat woken)" -lt 400 ] || fail "perf slept $(cat woken) times"
+}
+
 test_system_wide() {
 	need_system_wide
 	exited -a

@@ -100,16 +100,15 @@ TEST_F(cg, needs_privilege)
 	EXPECT_EQ(-EACCES, fd);
 }
 
-/* Returns 0 or the error of reading perf_event.perf without privilege. */
+/* Returns 0 or the error of opening perf_event.perf without privilege. */
 static int peek_at(const char *name)
 {
 	int fd, error;
-	char c;
 
 	if (seteuid(NOBODY))
 		err(1, "seteuid");
 	fd = open(cgroup_path(name, "perf_event.perf"), O_RDONLY);
-	error = fd < 0 || read(fd, &c, 1) != 1 ? errno : 0;
+	error = fd < 0 ? errno : 0;
 	if (seteuid(0))
 		err(1, "seteuid");
 

@@ -4,9 +4,9 @@
  *
  *	limits_bench CGROUPS
  *
- * watches that many cgroups, and each level of a tree 100 deep, on CPU 1. For
- * each kind of operation it prints the microseconds of the longest section that
- * the irqsoff tracer saw. It needs CONFIG_IRQSOFF_TRACER, tracefs and
+ * watches that many cgroups, and each level of a tree 100 deep. For each kind
+ * of operation it prints the microseconds of the longest section that the
+ * irqsoff tracer saw. It needs two CPUs, tracefs, CONFIG_IRQSOFF_TRACER and
  * CONFIG_CPU_HOTPLUG_STATE_CONTROL.
  */
 
@@ -16,13 +16,12 @@
 #include "../kselftest.h"
 #include "attr.h"
 
-#define CPU	1
 #define DEPTH	100
 #define TRACING	"/sys/kernel/tracing"
 #define HOTPLUG	"/sys/devices/system/cpu/cpu1/hotplug/target"
 
 static char deep[2][2 * DEPTH + 1];
-static int nr_cgroups;
+static int nr_cgroups, cpu;
 
 static void watch_many(void)
 {
@@ -35,8 +34,8 @@ static void watch_many(void)
 
 		sprintf(name, "%d", i);
 		dir = cgroup(name);
-		open_cgroup(work_attr(), name, CPU, -1);
-		open_cgroup(sampling, name, CPU, -1);
+		open_cgroup(work_attr(), name, cpu, -1);
+		open_cgroup(sampling, name, cpu, -1);
 		/* An unpatched kernel refuses this one. */
 		try_open_attr(work_attr(), dir, -1, -1);
 		close(dir);
@@ -48,7 +47,7 @@ static void watch_deep(void)
 	for (int tree = 0; tree < 2; tree++) {
 		for (int level = 0; level < DEPTH; level++) {
 			strcat(deep[tree], tree ? "b/" : "a/");
-			open_cgroup(work_attr(), deep[tree], CPU, -1);
+			open_cgroup(work_attr(), deep[tree], cpu, -1);
 		}
 	}
 }
@@ -69,8 +68,8 @@ static void use_one(void)
 	int fd;
 
 	enter("0");
-	fd = open_cgroup(distinct_attr(0), "0", CPU, -1);
-	close(open_cgroup(work_attr(), "0", CPU, fd));
+	fd = open_cgroup(distinct_attr(0), "0", cpu, -1);
+	close(open_cgroup(work_attr(), "0", cpu, fd));
 	control(fd, PERF_EVENT_IOC_DISABLE, 0);
 	control(fd, PERF_EVENT_IOC_ENABLE, 0);
 	read_event(fd);
@@ -85,7 +84,7 @@ static void multiplex(void)
 	int fds[16];
 
 	for (int i = 0; i < ARRAY_SIZE(fds); i++)
-		fds[i] = open_cgroup(distinct_attr(i), "0", CPU, -1);
+		fds[i] = open_cgroup(distinct_attr(i), "0", cpu, -1);
 	work_in("0", 1);
 	switch_flat();
 	for (int i = 0; i < ARRAY_SIZE(fds); i++)
@@ -96,15 +95,18 @@ static void multiplex(void)
 static void unplug(void)
 {
 	long online = get_number(HOTPLUG);
-	char states[16384] = "", *name;
+	FILE *states = fopen("/sys/devices/system/cpu/hotplug/states", "r");
+	int state, before = 0;
+	char name[64];
 
-	read_text("/sys/devices/system/cpu/hotplug/states", states, sizeof(states));
-	name = strstr(states, ": perf:online");
-	if (!name)
-		errx(1, "perf has no hotplug state");
+	while (states && fscanf(states, "%d: %63[^\n]", &state, name) == 2 &&
+	       strcmp(name, "perf:online"))
+		before = state;
+	if (!states || feof(states) || fclose(states))
+		errx(1, "cannot find perf's hotplug state");
 
 	pin(0);
-	set_number(HOTPLUG, atoi(name - 3) - 1);
+	set_number(HOTPLUG, before);
 	set_number(HOTPLUG, online);
 }
 
@@ -144,16 +146,27 @@ int main(int argc, char **argv)
 	if (cg_write(TRACING, "current_tracer", "irqsoff"))
 		err(1, "starting the irqsoff tracer in " TRACING);
 	raise_fd_limit();
-	pin(CPU);
 
+	cpu = 1;
+	pin(cpu);
+	watch_many();
+	set_number(TRACING "/tracing_cpumask", 2);
+	measure("unplug", unplug, 1);
+	set_number(TRACING "/tracing_cpumask", 3);
+	remove_all();
+
+	/* Emulated CPUs take turns, and one's turn would lengthen the other's section. */
+	cpu = 0;
+	pin(cpu);
+	set_online(1, false);
 	watch_deep();
 	measure("open", watch_many, 1);
 	measure("use", use_one, 3);
 	measure("switch", switch_flat, 3);
 	measure("switch-deep", switch_deep, 3);
 	measure("multiplex", multiplex, 3);
-	measure("unplug", unplug, 1);
 	measure("close", remove_all, 1);
+	set_online(1, true);
 
 	return cg_write(TRACING, "current_tracer", "nop");
 }

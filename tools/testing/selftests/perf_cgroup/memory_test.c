@@ -20,6 +20,8 @@ static int try_member(int dir, int cpu, int group, bool disabled)
 {
 	struct perf_event_attr attr = work_attr();
 
+	/* A kernel with debug options adds too much to a count. */
+	attr.exclude_kernel = 1;
 	attr.disabled = disabled;
 	return try_open_attr(attr, dir, cpu, group);
 }
@@ -89,7 +91,9 @@ TEST_F_TIMEOUT(cg, per_cpu_events, 600)
 		struct results results = fail_each(_metadata, call, 0);
 
 		EXPECT_EQ(call <= OPEN_SIBLING, results.refused > 0);
-		if (variant->shared)
+
+		/* Enabling tries to share twice, and only one allocation fails. */
+		if (variant->shared && call != ENABLE)
 			EXPECT_GT(results.swapped, 0);
 	}
 }
