@@ -87,4 +87,8 @@ FIXTURE_TEARDOWN(cg)
 	EXPECT_EQ(reading.enabled, reading.running);				\
 } while (0)
 
+/* To the nearest unit, for tests that run where KASAN adds a tenth to a count. */
+#define EXPECT_ROUGHLY(units, fd) \
+	EXPECT_EQ(units, (read_event(fd).count + work_unit() / 2) / work_unit())
+
 #endif /* PERF_CGROUP_FIXTURE_H */

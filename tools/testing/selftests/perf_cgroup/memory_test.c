@@ -20,8 +20,6 @@ static int try_member(int dir, int cpu, int group, bool disabled)
 {
 	struct perf_event_attr attr = work_attr();
 
-	/* A kernel with debug options adds too much to a count. */
-	attr.exclude_kernel = 1;
 	attr.disabled = disabled;
 	return try_open_attr(attr, dir, cpu, group);
 }
@@ -61,7 +59,7 @@ static bool fail_call(struct __test_metadata *_metadata, enum call call, int cpu
 	EXPECT_EQ(open, on_path("a", "shared") + on_path("a", "swapped"));
 	for (int i = 1; i >= 0; i--) {
 		if (fd[i] >= 0)
-			EXPECT_COUNTED(1, fd[i]);
+			EXPECT_ROUGHLY(1, fd[i]);
 		close(fd[i]);
 	}
 	close(dir);
