@@ -13,13 +13,16 @@ again="make torture SEED=$SEED OPS=$OPS"
 trap '(($? == 0)) || echo "To repeat this run: $again" >&2; rm -rf "$scratch"' EXIT
 say "$again"
 
+# Stop at the first fault, as the rest would only follow from it.
+at_once='panic_on_warn=1 sysctl.kernel.panic_on_rcu_stall=1 sysctl.kernel.hung_task_panic=1'
+
 # torture ARCH PREEMPTION PERCENT: that share of the operations, on four CPUs at once.
 torture() {
 	local operations=$(((OPS * $3 + 99) / 100))
 
 	use_arch "$1"
 	say "$1, preemption $2: $operations operations"
-	boot -k debug-torture -P -c 4 -a "preempt=$2 kmemleak=on" -t $((900 + operations / 20)) \
+	boot -k debug-torture -P -c 4 -a "preempt=$2 $at_once" -t $((900 + operations / 20)) \
 		"stress $((SEED++)) $operations && find-leaks"
 }
 

@@ -43,6 +43,21 @@ TEST_F(cg, hotplug_ends_events_for_good)
 	EXPECT_EQ(last.count, read_event(root).count);
 }
 
+TEST_F(cg, sibling_outlives_a_leader_that_hotplug_ended)
+{
+	int leader = open_cgroup(work_attr(), "a", 1, -1), sibling;
+
+	if (!set_online(1, false))
+		SKIP(return, "CPU 1 cannot go offline");
+	ASSERT_TRUE(set_online(1, true));
+
+	sibling = open_cgroup(work_attr(), "a", 1, leader);
+	close(leader);
+	EXPECT_EVENTS("a", 1);
+	work_on_cpu1(1);
+	EXPECT_COUNTED(1, sibling);
+}
+
 /* It is removed from here, and must not be taken for one of this CPU's. */
 TEST_F(cg, close_while_the_cpu_is_offline)
 {
