@@ -4,6 +4,8 @@
 #include "../cgroup/cgroup_util.h"
 #include "fixture.h"
 
+#define CPU1_HOTPLUG	"/sys/devices/system/cpu/cpu1/hotplug"
+
 static void work_on_cpu1(int units)
 {
 	pin(1);
@@ -56,6 +58,21 @@ TEST_F(cg, sibling_outlives_a_leader_that_hotplug_ended)
 	EXPECT_EVENTS("a", 1);
 	work_on_cpu1(1);
 	EXPECT_COUNTED(1, sibling);
+}
+
+TEST_F(cg, cpu_on_its_way_up_takes_no_event)
+{
+	char states[4096] = "", *state;
+
+	read_text("/sys/devices/system/cpu/hotplug/states", states, sizeof(states));
+	state = strstr(states, ": perf:prepare");
+	ASSERT_NE(NULL, state);
+	state[0] = '\0';
+	state -= strlen("NNN");
+
+	if (!set_online(1, false) || cg_write(CPU1_HOTPLUG, "target", state + strspn(state, " ")))
+		SKIP(return, "needs CONFIG_CPU_HOTPLUG_STATE_CONTROL");
+	EXPECT_EQ(-ENODEV, try_open(work_attr(), cgroup("a"), 1, -1, PERF_FLAG_PID_CGROUP));
 }
 
 /* It is removed from here, and must not be taken for one of this CPU's. */
