@@ -19,8 +19,7 @@ done
 SHELL_TESTS=$shell_tests PERFS=$scratch \
 	run_shell_test compat "$top/harness/buildid-compat.sh" || status=1
 
-peeks() { perf test 'Peek at mmap events' 2>&1 | grep ': Ok$'; }
-check "perf test: Peek at mmap events" peeks
+check "perf test: Peek at mmap events" sh -c "perf test 'Peek at mmap events' 2>&1 | grep ': Ok\$'"
 
 # The tests that Linux already has for what the series changes.
 for name in buildid pipe_test diff; do

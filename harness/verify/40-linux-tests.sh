@@ -41,8 +41,14 @@ results() {
 worse() { grep '^pass' "$log-stock" | { grep -vxFf "$log-patched" || true; }; }
 
 log=$build/log/linux-tests
-results stock-host stock >"$log-stock"
+for flavor in stock-host host; do build_kernel $flavor; done
+for flavor in stock patched; do build_perf $flavor; done
+fetch_qemu
+
+# Side by side, as much of the time is spent waiting.
+scratch=$(mktemp -d -p "$scratch") results stock-host stock >"$log-stock" &
 results host patched >"$log-patched"
+wait $!
 
 # Some depend on timing, so they get two more chances.
 for _ in 1 2; do
