@@ -67,7 +67,7 @@ static void replace(struct slot *slot, int fd, int cpu, int name, const char *ki
 	slot->fd = fd;
 	slot->cpu = cpu;
 	slot->name = name;
-	strcpy(slot->kind, kind);
+	snprintf(slot->kind, sizeof(slot->kind), "%s", kind);
 	slot->serial++;
 	slot->last = (struct reading) { };
 	pthread_mutex_unlock(&slot->lock);
