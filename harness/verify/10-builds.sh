@@ -36,11 +36,12 @@ kernel() {
 	kbuild "$source" "$dir" -s "$2"
 }
 
-# For this machine, with libdw and zstd, which the guests' perf lacks.
+# For this machine, with libdw and zstd, which the guests' perf lacks. Linux 6.12's
+# jitdump.c has a warning of its own.
 perf() {
 	mkdir -p "$objects/perf"
 	make -s -C "$source/tools/perf" -f Makefile.perf O="$objects/perf" -j"$(nproc)" \
-		CC="ccache gcc" DEBUG=1 EXTRA_CFLAGS=-g0 WERROR=1 SHELLCHECK= \
+		CC="ccache gcc" DEBUG=1 EXTRA_CFLAGS=-g0 WERROR=1 SHELLCHECK= PERF_HAVE_JITDUMP= \
 		NO_{AUXTRACE,JEVENTS,JVMTI,LIBBPF,LIBLLVM,LIBPERL,LIBPYTHON,LIBTRACEEVENT}=1 \
 		NO_{LIBUNWIND,PERF_READ_VDSO32,PERF_READ_VDSOX32,SLANG}=1 "$objects/perf/perf" &&
 		[[ -e $objects/perf/util/unwind-libdw.o ]]

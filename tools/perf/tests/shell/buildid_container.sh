@@ -68,7 +68,7 @@ test_idle_machine_is_left_asleep() {
 		forks() { sed -n 's/^processes //p' /proc/stat; }
 		before=$(forks)
 		sleep 2
-		cat /proc/$PPID/task/*/status | awk '/^voluntary/ { n += $2 } END { print n }' >woken
+		awk '/^voluntary/ { n += $2 } END { print n }' /proc/$PPID/task/*/status >woken
 		[ $(($(forks) - before)) -gt 20 ] || : >idle
 	EOF
 	record -a -F 10 sh count
