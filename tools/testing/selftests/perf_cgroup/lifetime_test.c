@@ -138,6 +138,8 @@ TEST_F_TIMEOUT(cg, counting_goes_on_after_suspend, 300)
 
 	work_in("a", 1);
 	work_in("b", 1);
+	EXPECT_EVENTS("a", 1);
+	EXPECT_EVENTS("b", 1);
 	EXPECT_ROUGHLY(2, a);
 	EXPECT_ROUGHLY(1, b);
 }
