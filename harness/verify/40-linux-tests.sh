@@ -13,24 +13,32 @@ tests=$out/linux-tests
 build_selftests
 [[ -d $build/bash ]] || unpack "$build/bash" "bash-static:$debian_arch"
 
+# The cgroup tests of 6.12.122 use three names that only later kernels define.
+touch "$scratch/missing.h"
+grep -rq 'define CG_NAMED_NAME' "$stock/tools/testing/selftests/cgroup" ||
+	printf '%s\n' '#define CG_NAMED_NAME "selftest"' '#define BUF_SIZE 4096' \
+		'__attribute__((weak)) _Bool cg_test_v1_named;' >"$scratch/missing.h"
+
 say "Building Linux's selftests"
 for name in perf_events cgroup powerpc/pmu; do
 	mkdir -p "$tests-objects/$name"
 	logged linux-tests make -C "$stock/tools/testing/selftests/$name" -j"$(nproc)" ARCH="$arch" \
 		CROSS_COMPILE="$triplet-" OUTPUT="$tests-objects/$name" INSTALL_PATH="$tests/$name" \
 		KHDR_INCLUDES="-isystem $out/headers/usr/include" CC="ccache $triplet-gcc -static -s" \
-		install
+		USERCFLAGS="$([[ $name != cgroup ]] || echo "-include $scratch/missing.h")" install
 done
 
 # The same tests of libperf for both, each with its own library.
 sources=("$stock"/tools/lib/perf/tests/*.c)
-link_with_libperf "$scratch/libperf-patched" "${sources[@]}"
-tree=$stock libperf=$out/libperf-stock link_with_libperf "$scratch/libperf-stock" "${sources[@]}"
+link_with_libperf "$tests-objects/libperf-patched" "${sources[@]}"
+tree=$stock libperf=$out/libperf-stock \
+	link_with_libperf "$tests-objects/libperf-stock" "${sources[@]}"
 
 # results KERNEL FLAVOR [PROGRAM]...: one line a test: its result, program and name.
 # Many of these spin for seconds, which counting instructions would make minutes.
 results() {
-	boot -k "$1" -p "$2" -P -t 3600 -f "$tests=/linux" -f "$scratch/libperf-$2=/linux/libperf" \
+	boot -k "$1" -p "$2" -P -t 3600 -f "$tests=/linux" \
+		-f "$tests-objects/libperf-$2=/linux/libperf" \
 		-f "$stock/tools/perf/tests/shell=/root/tests/shell" \
 		-f "$(find "$build/bash" -name bash-static -type f -path '*/bin/*')=/bin/bash" \
 		-f "$top/harness/verify/linux-tests.guest=/bin/linux-tests" \

@@ -8,9 +8,9 @@
  *
  *  - When tasks are recorded, it peeks into those buffers on a timer. An event of
  *    its own would be copied for each CPU at every fork.
- *  - When CPUs are recorded, a timer would show in a profile of an idle machine,
- *    and a buffer that is being overwritten cannot be scanned. Then it has a
- *    dummy event, with small buffers that wake it.
+ *  - When CPUs are recorded, so fast a timer would show in a profile of an idle
+ *    machine, and a buffer that is being overwritten cannot be scanned. Then it has
+ *    a dummy event, with small buffers that wake it, and a much slower timer.
  *
  * evlist__start_sb_thread() does not fit: it does not follow children, takes
  * full-size buffers, and needs up to a second to stop.

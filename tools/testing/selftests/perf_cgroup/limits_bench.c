@@ -23,6 +23,13 @@
 static char deep[2][2 * DEPTH + 1];
 static int nr_cgroups, cpu;
 
+/* Or the figures would be those of the other path. An unpatched kernel gives -1. */
+static void expect_shared(const char *name)
+{
+	if (!on_path(name, "shared"))
+		errx(1, "the events of cgroup %s are not shared", name);
+}
+
 static void watch_many(void)
 {
 	struct perf_event_attr sampling = work_attr();
@@ -35,6 +42,7 @@ static void watch_many(void)
 		sprintf(name, "%d", i);
 		dir = cgroup(name);
 		open_cgroup(work_attr(), name, cpu, -1);
+		expect_shared(name);
 		open_cgroup(sampling, name, cpu, -1);
 		/* An unpatched kernel refuses this one. */
 		try_open_attr(work_attr(), dir, -1, -1);
@@ -48,6 +56,7 @@ static void watch_deep(void)
 		for (int level = 0; level < DEPTH; level++) {
 			strcat(deep[tree], tree ? "b/" : "a/");
 			open_cgroup(work_attr(), deep[tree], cpu, -1);
+			expect_shared(deep[tree]);
 		}
 	}
 }

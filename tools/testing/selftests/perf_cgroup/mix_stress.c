@@ -7,7 +7,8 @@
  * One thread for each CPU works on a common table of events, on that version of
  * cgroups. A seed fixes each thread's operations, but not how they interleave.
  * Counts and times must never go backwards, running must never exceed enabled,
- * and no cgroup may be left over. The kernel's own checks do the rest.
+ * both paths must be taken, and no cgroup may be left over. The kernel's own
+ * checks do the rest.
  */
 
 #include <pthread.h>
@@ -23,6 +24,9 @@
 
 #define MAX_THREADS	64
 
+/* A shorter run may miss a path by chance. */
+#define BOTH_PATHS_OPS	10000
+
 static const char * const names[] = { "/", "", "a", "a/x", "a/y", "a/x/z", "b", "b/x" };
 
 /* Threads share events through duplicates, so that any call can race with any. */
@@ -35,7 +39,7 @@ static struct slot {
 } slots[48];
 
 static unsigned long seed, operations;
-static atomic_ulong opened, counted, multiplexed, unplugged;
+static atomic_ulong opened, counted, multiplexed, unplugged, shared, swapped;
 static bool have_cycles;
 static int nr_cpus;
 static __thread unsigned int state;
@@ -207,7 +211,10 @@ static const char *random_name(void)
 
 static void op_show(struct slot *slot)
 {
-	on_path(random_name(), "shared");
+	const char *name = random_name();
+
+	shared += on_path(name, "shared") > 0;
+	swapped += on_path(name, "swapped") > 0;
 }
 
 static pid_t sleepers[4];
@@ -340,6 +347,10 @@ int main(int argc, char **argv)
 	printf("# %s events: %lu opened, %lu reads grew, %lu had waited; %lu CPUs unplugged\n",
 	       have_cycles ? "hardware and software" : "software", opened, counted, multiplexed,
 	       unplugged);
+	printf("# a cgroup was seen %lu times with shared events, and %lu with swapped ones\n",
+	       shared, swapped);
+	if (operations >= BOTH_PATHS_OPS && !(shared && swapped))
+		errx(1, "seed %lu: no event was %s", seed, shared ? "swapped" : "shared");
 
 	return 0;
 }
