@@ -21,7 +21,8 @@ manual() {
 	while read -r page; do
 		[[ -s $dir/Documentation/output/${page%rst}html ]] || die "$page was not built"
 	done < <(sed -n "s|^Documentation/\($1/.*\.rst\)$|\1|p" "$scratch/ours")
-	! grep -Ff "$scratch/ours" "$scratch/log"
+	# cgroup-v2.rst refers to a label in a directory that is not built here.
+	! grep -Ff "$scratch/ours" "$scratch/log" | grep -v "undefined label: 'psi'"
 }
 
 man_page() {

@@ -11,7 +11,14 @@ use_arch powerpc
 stock=$(source_of stock)
 tests=$out/linux-tests
 build_selftests
-[[ -d $build/bash ]] || unpack "$build/bash" "bash-static:$debian_arch"
+
+# perf's tests need more than busybox: bash, GNU's mktemp, and a sleep that maps libc.
+[[ -d $build/gnu ]] || unpack "$build/gnu" {bash-static,coreutils,libc6}":$debian_arch"
+gnu=()
+for file in bash-static=/bin/bash mktemp=/usr/bin/mktemp sleep=/usr/bin/sleep \
+	libc.so.6=/lib/libc.so.6 ld64.so.2=/lib64/ld64.so.2; do
+	gnu+=(-f "$(find "$build/gnu" -name "${file%=*}" -type f -executable)=${file#*=}")
+done
 
 # The cgroup tests of 6.12.122 use three names that only later kernels define.
 touch "$scratch/missing.h"
@@ -35,12 +42,13 @@ tree=$stock libperf=$out/libperf-stock \
 	link_with_libperf "$tests-objects/libperf-stock" "${sources[@]}"
 
 # results KERNEL FLAVOR [PROGRAM]...: one line a test: its result, program and name.
-# Many of these spin for seconds, which counting instructions would make minutes.
+# Some look for perf's own symbols. Many spin for seconds, which counting
+# instructions would make minutes.
 results() {
 	boot -k "$1" -p "$2" -P -t 3600 -f "$tests=/linux" \
 		-f "$tests-objects/libperf-$2=/linux/libperf" \
+		-f "$out/perf-$2/perf=/usr/bin/perf" "${gnu[@]}" \
 		-f "$stock/tools/perf/tests/shell=/root/tests/shell" \
-		-f "$(find "$build/bash" -name bash-static -type f -path '*/bin/*')=/bin/bash" \
 		-f "$top/harness/verify/linux-tests.guest=/bin/linux-tests" \
 		"prime-cgroup2 && sh /bin/linux-tests ${*:3}"
 }
