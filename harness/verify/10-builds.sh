@@ -92,8 +92,9 @@ done
 check "without CGROUP_PERF_SHARED" kernel powerpc vmlinux "${powerpc64[@]}" -CGROUP_PERF_SHARED
 check "without CGROUP_PERF" kernel powerpc vmlinux "${powerpc64[@]}" -CGROUP_PERF
 check "without PERF_EVENTS" kernel powerpc vmlinux "${powerpc64[@]}" -PERF_EVENTS
-check "without SMP" kernel powerpc vmlinux PPC64 PPC_BOOK3S_64 CPU_LITTLE_ENDIAN PPC_POWERNV \
-	PPC_RADIX_MMU CGROUP_PERF_SHARED -SMP
+# pSeries and PowerNV cannot do without it.
+check "without SMP" kernel powerpc vmlinux PPC64 PPC_BOOK3S_64 PPC_PMAC PPC_PERF_CTRS \
+	CGROUP_PERF_SHARED -SMP
 check "32-bit" kernel powerpc vmlinux PPC32 PPC_BOOK3S_32 SMP CGROUP_PERF_SHARED
 
 # The first has been built alone above.

@@ -7,6 +7,11 @@
 
 need make gcc perl python3-sphinx python3-yaml graphviz librsvg2-bin asciidoctor
 sync_tree
+
+# Not in build/linux, as Sphinx leaves generated pages among the source.
+source=$build/each
+check_out_stock "$source"
+plain_git -C "$source" checkout -q --detach "$(tree_git rev-parse HEAD)"
 dir=$build/out/documentation
 rm -rf "$dir"
 mkdir -p "$dir"
@@ -16,7 +21,7 @@ mkdir -p "$dir"
 manual() {
 	local page
 
-	PATH=/usr/bin:$PATH make -C "$tree" O="$dir" SPHINXDIRS="$1" htmldocs >"$scratch/log" 2>&1 ||
+	PATH=/usr/bin:$PATH make -C "$source" O="$dir" SPHINXDIRS="$1" htmldocs >"$scratch/log" 2>&1 ||
 		die "$(tail -n 20 "$scratch/log")"
 	while read -r page; do
 		[[ -s $dir/Documentation/output/${page%rst}html ]] || die "$page was not built"
@@ -26,7 +31,7 @@ manual() {
 }
 
 man_page() {
-	make -s -C "$tree/tools/perf/Documentation" OUTPUT="$dir/" USE_ASCIIDOCTOR=1 "$dir/$1.1" \
+	make -s -C "$source/tools/perf/Documentation" OUTPUT="$dir/" USE_ASCIIDOCTOR=1 "$dir/$1.1" \
 		>"$scratch/log" 2>&1 && [[ -s $dir/$1.1 ]] && ! grep -E 'WARNING|ERROR' "$scratch/log"
 }
 
