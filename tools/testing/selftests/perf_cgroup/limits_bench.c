@@ -10,7 +10,10 @@
  * CONFIG_CPU_HOTPLUG_STATE_CONTROL.
  */
 
+#include <limits.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "../cgroup/cgroup_util.h"
 #include "../kselftest.h"
@@ -21,6 +24,7 @@
 #define HOTPLUG	"/sys/devices/system/cpu/cpu1/hotplug/target"
 
 static char deep[2][2 * DEPTH + 1];
+static pid_t residents[2];
 static int nr_cgroups, cpu;
 
 /* Or the figures would be those of the other path. An unpatched kernel gives -1. */
@@ -50,6 +54,32 @@ static void watch_many(void)
 	}
 }
 
+/* A cgroup that gains its first task or loses its last tells each ancestor. */
+static pid_t populate(const char *name)
+{
+	pid_t pid = fork();
+
+	if (pid < 0)
+		err(1, "fork");
+	if (!pid) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		closefrom(STDERR_FILENO + 1);
+		raise(SIGSTOP);
+		_exit(0);
+	}
+	waitpid(pid, NULL, WUNTRACED);
+	move_task(pid, name);
+	return pid;
+}
+
+static void evict_residents(void)
+{
+	for (int tree = 0; tree < 2; tree++) {
+		kill(residents[tree], SIGKILL);
+		waitpid(residents[tree], NULL, 0);
+	}
+}
+
 static void watch_deep(void)
 {
 	for (int tree = 0; tree < 2; tree++) {
@@ -58,6 +88,7 @@ static void watch_deep(void)
 			open_cgroup(work_attr(), deep[tree], cpu, -1);
 			expect_shared(deep[tree]);
 		}
+		residents[tree] = populate(deep[tree]);
 	}
 }
 
@@ -114,7 +145,6 @@ static void unplug(void)
 	if (!states || feof(states) || fclose(states))
 		errx(1, "cannot find perf's hotplug state");
 
-	pin(0);
 	set_number(HOTPLUG, before);
 	set_number(HOTPLUG, online);
 }
@@ -125,21 +155,47 @@ static void remove_all(void)
 		errx(1, "a cgroup was never freed");
 }
 
+static long lesser(long a, long b)
+{
+	return a < b ? a : b;
+}
+
+static long longest_section(void (*operation)(void))
+{
+	set_number(TRACING "/tracing_max_latency", 0);
+	operation();
+	return get_number(TRACING "/tracing_max_latency");
+}
+
 /* The least of several runs, as an unrelated interrupt can lengthen one. */
 static void measure(const char *name, void (*operation)(void), int runs)
 {
-	long least = -1;
+	long least = LONG_MAX;
 
-	while (runs--) {
-		long longest;
-
-		set_number(TRACING "/tracing_max_latency", 0);
-		operation();
-		longest = get_number(TRACING "/tracing_max_latency");
-		if (least < 0 || longest < least)
-			least = longest;
-	}
+	while (runs--)
+		least = lesser(least, longest_section(operation));
 	printf("%s %ld\n", name, least);
+}
+
+/* The events do not come back with their CPU, so each run opens them anew. */
+static void measure_unplug(int runs)
+{
+	long least = LONG_MAX;
+
+	cpu = 1;
+	set_number(TRACING "/tracing_cpumask", 2);
+	while (runs--) {
+		pin(cpu);
+		watch_many();
+		pin(0);
+		/* Let both CPUs finish the work that this has left. */
+		sleep(1);
+		least = lesser(least, longest_section(unplug));
+		closefrom(STDERR_FILENO + 1);
+	}
+	set_number(TRACING "/tracing_cpumask", 3);
+	remove_all();
+	printf("unplug %ld\n", least);
 }
 
 int main(int argc, char **argv)
@@ -156,13 +212,7 @@ int main(int argc, char **argv)
 		err(1, "starting the irqsoff tracer in " TRACING);
 	raise_fd_limit();
 
-	cpu = 1;
-	pin(cpu);
-	watch_many();
-	set_number(TRACING "/tracing_cpumask", 2);
-	measure("unplug", unplug, 1);
-	set_number(TRACING "/tracing_cpumask", 3);
-	remove_all();
+	measure_unplug(3);
 
 	/* Emulated CPUs take turns, and one's turn would lengthen the other's section. */
 	cpu = 0;
@@ -174,6 +224,7 @@ int main(int argc, char **argv)
 	measure("switch", switch_flat, 3);
 	measure("switch-deep", switch_deep, 3);
 	measure("multiplex", multiplex, 3);
+	evict_residents();
 	measure("close", remove_all, 1);
 	set_online(1, true);
 
