@@ -7,7 +7,8 @@
 
 use_arch powerpc
 for run in stock-host:10000 host:1000 host:10000; do
-	boot -k "${run%:*}" -t 1800 "prime-cgroup2 && mount -t tracefs none /sys/kernel/tracing &&
+	boot -k "${run%:*}" -t 1800 -a aux_sim.enable "prime-cgroup2 &&
+		mount -t tracefs none /sys/kernel/tracing &&
 		/selftests/perf_cgroup/limits_bench ${run#*:}" >"$scratch/result" ||
 		die "limits_bench failed: $(<"$scratch/result")"
 	sed "s/^/$run /" "$scratch/result" >>"$scratch/limits"

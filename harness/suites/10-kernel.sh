@@ -10,10 +10,11 @@ for guest in powerpc:patched arm64:patched x86:debug; do
 	use_arch "${guest%:*}"
 
 	# An unpatched perf must read what ours records. One architecture shows that.
-	stock=()
+	stock=() append=aux_sim.enable
 	if [[ $arch == x86 ]]; then
 		build_perf stock
-		stock=(-f "$out/perf-stock/perf=/stock/perf" -a STOCK_PERF=/stock/perf)
+		stock=(-f "$out/perf-stock/perf=/stock/perf")
+		append+=" STOCK_PERF=/stock/perf"
 	fi
-	boot -k "${guest#*:}" -t 1500 "${stock[@]}" 'run-selftests perf_cgroup'
+	boot -k "${guest#*:}" -t 1500 -a "$append" "${stock[@]}" 'run-selftests perf_cgroup'
 done

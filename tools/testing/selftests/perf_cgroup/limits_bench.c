@@ -7,7 +7,8 @@
  * watches that many cgroups, and each level of a tree 100 deep. For each kind
  * of operation it prints the microseconds of the longest section that the
  * irqsoff tracer saw. It needs two CPUs, tracefs, CONFIG_IRQSOFF_TRACER and
- * CONFIG_CPU_HOTPLUG_STATE_CONTROL.
+ * CONFIG_CPU_HOTPLUG_STATE_CONTROL. Without a PMU that has an AUX area, it leaves
+ * out the line for that.
  */
 
 #include <limits.h>
@@ -18,12 +19,14 @@
 #include "../cgroup/cgroup_util.h"
 #include "../kselftest.h"
 #include "attr.h"
+#include "aux_area.h"
 
 #define DEPTH	100
 #define TRACING	"/sys/kernel/tracing"
 #define HOTPLUG	"/sys/devices/system/cpu/cpu1/hotplug/target"
 
 static char deep[2][2 * DEPTH + 1];
+static struct perf_event_attr aux_attr;
 static pid_t residents[2];
 static int nr_cgroups, cpu;
 
@@ -40,6 +43,7 @@ static void watch_many(void)
 	char name[16];
 
 	sampling.sample_period = 1 << 30;
+	sampling.comm = 1;
 	for (int i = 0; i < nr_cgroups; i++) {
 		int dir;
 
@@ -100,6 +104,28 @@ static void switch_flat(void)
 static void switch_deep(void)
 {
 	switch_between(deep[0], deep[1], 20);
+}
+
+static void switch_recorded(void)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	int fd;
+
+	attr.context_switch = 1;
+	fd = must(try_open(attr, -1, cpu, -1, 0));
+	switch_flat();
+	close(fd);
+}
+
+static void use_aux(void)
+{
+	struct aux_event event;
+
+	if (!map_aux(&event, try_open(aux_attr, -1, cpu, -1, 0)))
+		errx(1, "cannot map an AUX area");
+	control(event.fd, PERF_EVENT_IOC_ENABLE, 0);
+	unmap_aux(&event);
+	close_aux(&event);
 }
 
 /* All that can be done to one event, from its own cgroup. */
@@ -223,6 +249,9 @@ int main(int argc, char **argv)
 	measure("use", use_one, 3);
 	measure("switch", switch_flat, 3);
 	measure("switch-deep", switch_deep, 3);
+	measure("records", switch_recorded, 3);
+	if (find_aux_attr(&aux_attr))
+		measure("aux", use_aux, 3);
 	measure("multiplex", multiplex, 3);
 	evict_residents();
 	measure("close", remove_all, 1);

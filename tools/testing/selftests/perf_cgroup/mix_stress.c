@@ -99,6 +99,7 @@ static struct perf_event_attr random_attr(void)
 	attr.disabled = !pick(3);
 	attr.pinned = !pick(20);
 	attr.exclusive = !pick(40);
+	attr.context_switch = !pick(12);
 	attr.sample_period = pick(12) ? 0 : 50 * NSEC_PER_MSEC;
 
 	return attr;
