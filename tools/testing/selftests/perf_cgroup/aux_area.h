@@ -23,7 +23,8 @@ static inline bool map_aux(struct aux_event *event, int fd)
 	if (event->page != MAP_FAILED) {
 		event->page->aux_offset = 2 * size;
 		event->page->aux_size = 2 * size;
-		event->area = mmap(NULL, 2 * size, PROT_READ, MAP_SHARED, fd, 2 * size);
+		event->area = mmap(NULL, 2 * size, PROT_READ | PROT_WRITE, MAP_SHARED, fd,
+				   2 * size);
 		if (event->area != MAP_FAILED)
 			return true;
 		munmap(event->page, 2 * size);
