@@ -5,9 +5,12 @@
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/../lib.sh"
 
+# The memory controller's flush of its statistics would land in some runs only.
+append='aux_sim.enable cgroup_disable=memory'
+
 use_arch powerpc
 for run in stock-host:10000 host:1000 host:10000; do
-	boot -k "${run%:*}" -t 1800 -a aux_sim.enable "prime-cgroup2 &&
+	boot -k "${run%:*}" -t 1800 -a "$append" "prime-cgroup2 &&
 		mount -t tracefs none /sys/kernel/tracing &&
 		/selftests/perf_cgroup/limits_bench ${run#*:}" >"$scratch/result" ||
 		die "limits_bench failed: $(<"$scratch/result")"

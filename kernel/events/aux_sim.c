@@ -57,7 +57,7 @@ static void sim_free_aux(void *pages)
 }
 
 static struct pmu sim_pmu = {
-	.task_ctx_nr	= perf_hw_context,
+	.task_ctx_nr	= perf_sw_context,
 	.event_init	= sim_event_init,
 	.add		= sim_add,
 	.del		= sim_stop,

@@ -276,6 +276,7 @@ static int check(struct perf_event *event, struct perf_event *leader)
 struct file *perf_all_cpus_open(struct perf_event_attr *attr, struct perf_event *leader,
 				const struct file_operations *fops, int f_flags)
 {
+	struct perf_event_attr disabled = *attr;
 	struct perf_event *event;
 	struct file *file;
 	int err;
@@ -283,9 +284,12 @@ struct file *perf_all_cpus_open(struct perf_event_attr *attr, struct perf_event 
 	if (leader && !perf_event_on_all_cpus(leader))
 		return ERR_PTR(-EINVAL);
 
-	event = alloc_on_any_cpu(attr, leader);
+	/* Or side-band records could visit it until check() has refused it. */
+	disabled.disabled = 1;
+	event = alloc_on_any_cpu(&disabled, leader);
 	if (IS_ERR(event))
 		return ERR_CAST(event);
+	event->attr.disabled = attr->disabled;
 
 	err = check(event, leader);
 	file = err ? ERR_PTR(err) : anon_inode_getfile("[perf_event]", fops, event, f_flags);
@@ -295,7 +299,6 @@ struct file *perf_all_cpus_open(struct perf_event_attr *attr, struct perf_event 
 	}
 
 	event->cpu = -1;
-	event->state = PERF_EVENT_STATE_OFF;
 	do {
 		err = join(event, leader ?: event);
 	} while (err == -EAGAIN);
