@@ -118,6 +118,28 @@ TEST_F(cg, sibling_of_another_pmu_joins)
 				    event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK));
 }
 
+TEST_F(cg, sibling_of_another_pmu_starts_at_once)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	int leader = open_cgroup(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY), "a", 0, -1);
+	int first = open_cgroup(attr, "a", 0, leader);
+
+	enter("a");
+	for (int disabled = 0; disabled < 2; disabled++) {
+		struct reading reading;
+		int sibling;
+
+		attr.disabled = disabled;
+		sibling = open_cgroup(attr, "a", 0, leader);
+		control(sibling, PERF_EVENT_IOC_ENABLE, 0);
+		work(1);
+		reading = read_event(sibling);
+		EXPECT_GT(reading.running, 0);
+		EXPECT_EQ(reading.enabled, reading.running);
+	}
+	EXPECT_GT(read_event(first).count, 0);
+}
+
 TEST_F(cg, hardware_sibling_moves_a_software_group)
 {
 	int leader, sibling;
