@@ -28,7 +28,7 @@
 static char deep[2][2 * DEPTH + 1];
 static struct perf_event_attr aux_attr;
 static pid_t residents[2];
-static int nr_cgroups, cpu;
+static int nr_cgroups, cpu, state_before_perf;
 
 /* Or the figures would be those of the other path. An unpatched kernel gives -1. */
 static void expect_shared(const char *name)
@@ -157,22 +157,26 @@ static void multiplex(void)
 		close(fds[i]);
 }
 
-/* Only past perf's part, as the rest stops the machine. */
+static int perf_hotplug_state(void)
+{
+	FILE *states = fopen("/sys/devices/system/cpu/hotplug/states", "r");
+	char name[64];
+	int state;
+
+	while (states && fscanf(states, "%d: %63[^\n]", &state, name) == 2) {
+		if (!strcmp(name, "perf:online")) {
+			fclose(states);
+			return state;
+		}
+		state_before_perf = state;
+	}
+	errx(1, "cannot find perf's hotplug state");
+}
+
+/* Only perf's step, as the later ones stop the machine. */
 static void unplug(void)
 {
-	long online = get_number(HOTPLUG);
-	FILE *states = fopen("/sys/devices/system/cpu/hotplug/states", "r");
-	int state, before = 0;
-	char name[64];
-
-	while (states && fscanf(states, "%d: %63[^\n]", &state, name) == 2 &&
-	       strcmp(name, "perf:online"))
-		before = state;
-	if (!states || feof(states) || fclose(states))
-		errx(1, "cannot find perf's hotplug state");
-
-	set_number(HOTPLUG, before);
-	set_number(HOTPLUG, online);
+	set_number(HOTPLUG, state_before_perf);
 }
 
 static void remove_all(void)
@@ -206,7 +210,7 @@ static void measure(const char *name, void (*operation)(void), int runs)
 /* The events do not come back with their CPU, so each run opens them anew. */
 static void measure_unplug(int runs)
 {
-	long least = LONG_MAX;
+	long least = LONG_MAX, online = get_number(HOTPLUG);
 
 	cpu = 1;
 	set_number(TRACING "/tracing_cpumask", 2);
@@ -214,9 +218,11 @@ static void measure_unplug(int runs)
 		pin(cpu);
 		watch_many();
 		pin(0);
-		/* Let both CPUs finish the work that this has left. */
+		set_number(HOTPLUG, perf_hotplug_state());
+		/* Let both CPUs finish the work that all this has left. */
 		sleep(1);
 		least = lesser(least, longest_section(unplug));
+		set_number(HOTPLUG, online);
 		closefrom(STDERR_FILENO + 1);
 	}
 	set_number(TRACING "/tracing_cpumask", 3);
