@@ -3,8 +3,10 @@
  * A PMU with an AUX area, for testing the core in an emulator.
  *
  * aux_sim.enable on the command line registers it. It runs one event on a CPU,
- * and claims to have written eight bytes each time that stops.
+ * and claims to have written eight bytes each time that stops. Like an uncore
+ * PMU, it moves its events off a CPU that goes offline.
  */
+#include <linux/cpuhotplug.h>
 #include <linux/init.h>
 #include <linux/moduleparam.h>
 #include <linux/perf_event.h>
@@ -68,8 +70,21 @@ static struct pmu sim_pmu = {
 	.free_aux	= sim_free_aux,
 };
 
+static int sim_cpu_offline(unsigned int cpu)
+{
+	perf_pmu_migrate_context(&sim_pmu, cpu, cpumask_any_but(cpu_online_mask, cpu));
+	return 0;
+}
+
 static int __init sim_init(void)
 {
-	return enable ? perf_pmu_register(&sim_pmu, "aux_sim", -1) : 0;
+	int ret;
+
+	if (!enable)
+		return 0;
+
+	ret = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN, "perf/aux_sim:online",
+					NULL, sim_cpu_offline);
+	return ret < 0 ? ret : perf_pmu_register(&sim_pmu, "aux_sim", -1);
 }
 device_initcall(sim_init);
