@@ -103,37 +103,30 @@ TEST_F(cg, unmapping_the_aux_area_stops_its_writer)
 	}
 }
 
-static bool replug_cpu1(void)
-{
-	return set_online(1, false) && set_online(1, true);
-}
-
 /* Some of these PMUs move their events off a CPU that goes offline. */
 TEST_F(cg, aux_sibling_does_not_move_without_its_leader)
 {
+	int leader = must(try_open(dummy_attr(), -1, 1, -1, 0));
 	struct perf_event_attr attr;
 
 	if (!find_aux_attr(&attr))
 		SKIP(return, "needs a PMU with an AUX area");
 	attr.disabled = 0;
 
-	/* The leader is of another PMU, or has been ended by hotplug. */
-	for (int ended = 0; ended < 2; ended++) {
-		int leader = must(try_open(ended ? attr : dummy_attr(), -1, 1, -1, 0));
+	/* The leader is first of another PMU, then one that hotplug has ended. */
+	for (int round = 0; round < 2; round++) {
+		int sibling = must(try_open(attr, -1, 1, leader, 0));
 		__u64 enabled;
-		int sibling;
 
-		if (ended)
-			ASSERT_TRUE(replug_cpu1());
-		sibling = must(try_open(attr, -1, 1, leader, 0));
-		if (!replug_cpu1())
+		if (!set_online(1, false))
 			SKIP(return, "CPU 1 cannot go offline");
+		ASSERT_TRUE(set_online(1, true));
 		close(leader);
 
 		enabled = read_event(sibling).enabled;
 		work(1);
 		EXPECT_EQ(enabled, read_event(sibling).enabled);
-		close(sibling);
+		leader = sibling;
 	}
 }
 
