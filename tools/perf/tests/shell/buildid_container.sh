@@ -300,6 +300,15 @@ test_copying_does_not_hold_up_draining() {
 	expect_named spin_alpha
 }
 
+test_buffer_turns_over_between_peeks() {
+	# Samples this large and frequent fill a page well within a millisecond.
+	record -m 1 -F 20000 --call-graph dwarf,1024 sh -c \
+		"for program in alpha beta short_id; do container \$program /app 200; done"
+	# So small a buffer may lose an mmap event, but hardly all three.
+	perf buildid-list | grep -q ' /app$' || fail "no mmap event was recorded"
+	expect_lines 0 "Couldn't cache /app" record.log
+}
+
 test_diff_of_two_builds() {
 	record -o old.data container alpha /app 300
 	record -o new.data container beta /app 300
