@@ -92,12 +92,14 @@ build_kernel() {
 # build_perf patched|stock|bperf: a static perf, as $out/perf-FLAVOR/perf.
 build_perf() {
 	local source dir=$out/perf-$1 digest
-	local without=(AUXTRACE CAPSTONE DEMANGLE DWARF JEVENTS JVMTI LIBAUDIT LIBBABELTRACE
+	local without=(AUXTRACE CAPSTONE DEMANGLE DWARF JVMTI LIBAUDIT LIBBABELTRACE
 		LIBBPF LIBCAP LIBCRYPTO LIBDEBUGINFOD LIBLLVM LIBNUMA LIBPERL LIBPFM4 LIBPYTHON
 		LIBTRACEEVENT LIBUNWIND LIBZSTD LZMA PERF_READ_VDSO32 PERF_READ_VDSOX32 SDT
 		SHELLCHECK SLANG)
 	local with=()
 
+	# Tables of events and metrics take long to make, except for PowerPC.
+	if [[ $arch == powerpc ]]; then need python3; else without+=(JEVENTS); fi
 	[[ $1 != bperf ]] || with=(NO_LIBBPF= BUILD_BPF_SKEL=1)
 	source=$(source_of "$1")
 	fetch_sysroot

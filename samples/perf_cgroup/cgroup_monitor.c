@@ -42,12 +42,14 @@ static const struct events software = {
 
 struct watch {
 	const struct events *events;
+	__u64 estimate;		/* PERF_FORMAT_ESTIMATE, or 0 if the kernel lacks it */
 	int leader;
 };
 
 /* Returns the leader, or -1 with errno set if the leader cannot be opened. */
-static int open_group(const struct events *events, int cgroup)
+static int open_group(const struct watch *watch, int cgroup)
 {
+	const struct events *events = watch->events;
 	int leader = -1;
 
 	for (int i = 0; i < NR_EVENTS; i++) {
@@ -58,7 +60,7 @@ static int open_group(const struct events *events, int cgroup)
 			.cgroup_fd	= cgroup,
 			.disabled	= i == 0,
 			.read_format	= PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
-					  PERF_FORMAT_TOTAL_TIME_RUNNING,
+					  PERF_FORMAT_TOTAL_TIME_RUNNING | watch->estimate,
 		};
 		int fd = syscall(SYS_perf_event_open, &attr, -1, -1, leader,
 				 PERF_FLAG_ATTR_CGROUP | PERF_FLAG_FD_CLOEXEC);
@@ -76,16 +78,20 @@ static int open_group(const struct events *events, int cgroup)
 
 static struct watch start(const char *path)
 {
-	struct watch watch = { .events = &hardware };
+	struct watch watch = { .events = &hardware, .estimate = PERF_FORMAT_ESTIMATE };
 	int cgroup = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (cgroup < 0)
 		err(1, "%s", path);
 
-	watch.leader = open_group(watch.events, cgroup);
+	watch.leader = open_group(&watch, cgroup);
+	if (watch.leader < 0 && errno == EINVAL) {
+		watch.estimate = 0;
+		watch.leader = open_group(&watch, cgroup);
+	}
 	if (watch.leader < 0 && errno == ENOENT) {
 		watch.events = &software;
-		watch.leader = open_group(watch.events, cgroup);
+		watch.leader = open_group(&watch, cgroup);
 	}
 	if (watch.leader < 0 && errno == EBADF)
 		errx(1, "%s is not a cgroup", path);
@@ -102,24 +108,29 @@ static struct watch start(const char *path)
 
 static void show(const char *path, const struct watch *watch)
 {
+	/* Each count is followed by its estimate, if we have those. */
+	size_t step = watch->estimate ? 2 : 1;
 	struct {
-		__u64 nr, enabled, running, count[NR_EVENTS];
+		__u64 nr, enabled, running, values[2 * NR_EVENTS];
 	} group;
 
-	if (read(watch->leader, &group, sizeof(group)) != sizeof(group))
+	if (read(watch->leader, &group, sizeof(group)) < 0)
 		err(1, "reading %s", path);
 
 	/* Both times stand still while nothing in the cgroup runs. */
 	printf("%s", path);
 	for (int i = 0; i < NR_EVENTS; i++) {
+		const __u64 *value = &group.values[i * step];
+
+		printf(" %s ", watch->events->name[i]);
 		if (group.running == group.enabled)
-			printf(" %s %llu", watch->events->name[i],
-			       (unsigned long long)group.count[i]);
-		else if (group.running)
-			printf(" %s %.0f (scaled)", watch->events->name[i],
-			       (double)group.count[i] * group.enabled / group.running);
-		else
-			printf(" %s (not counted)", watch->events->name[i]);
+			printf("%llu", (unsigned long long)value[0]);
+		else if (!group.running)
+			printf("(not counted)");
+		else if (watch->estimate)
+			printf("%llu (scaled)", (unsigned long long)value[1]);
+		else /* This is right only if all CPUs multiplex alike, or run the same work. */
+			printf("%.0f (scaled)", (double)value[0] * group.enabled / group.running);
 	}
 	printf("\n");
 }

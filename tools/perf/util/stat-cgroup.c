@@ -4,36 +4,34 @@
  *
  * Such an evsel keeps only the first CPU of its map. The rest of perf stat then
  * enables, reads and closes it once, and adds up a single value.
+ *
+ * CPUs multiplex differently and run different work, so a sum cannot be scaled.
+ * The kernel scales on each CPU, and its estimate takes the place of the count.
  */
 
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
+#include <internal/xyarray.h>
 #include <perf/cpumap.h>
 
+#include "counts.h"
 #include "evlist.h"
 #include "evsel.h"
-#include "perf-sys.h"
 #include "stat-cgroup.h"
 #include "stat.h"
 #include "target.h"
 
-/* A kernel that lacks the flag says EINVAL before it looks at the descriptor. */
-static bool kernel_has_attr_cgroup(void)
-{
-	struct perf_event_attr attr = {
-		.size		= sizeof(attr),
-		.type		= PERF_TYPE_SOFTWARE,
-		.exclude_kernel	= 1,
-		.cgroup_fd	= -1,
-	};
-
-	return sys_perf_event_open(&attr, -1, -1, -1, PERF_FLAG_ATTR_CGROUP) < 0 && errno == EBADF;
-}
+/* The most that the kernel takes in such a group. */
+#define MAX_MEMBERS	32
 
 static bool group_is_plain(struct evsel *leader)
 {
 	struct evsel *evsel;
+
+	if (leader->core.nr_members > MAX_MEMBERS)
+		return false;
 
 	for_each_group_evsel(evsel, leader) {
 		if (!evsel->cgrp || evsel->cgrp != leader->cgrp || evsel->percore ||
@@ -74,7 +72,6 @@ static void restore_cpus(struct evsel *leader)
 		perf_cpu_map__put(evsel->core.cpus);
 		evsel->core.cpus = evsel->summed_cpus;
 		evsel->summed_cpus = NULL;
-		evsel->core.attr.cgroup_fd = 0;
 	}
 }
 
@@ -91,7 +88,6 @@ void evlist__open_all_cpus_cgroups(struct evlist *evlist, struct perf_stat_confi
 				   struct target *target)
 {
 	struct evsel *leader, *evsel;
-	int supported = -1;
 
 	if (config->aggr_mode != AGGR_GLOBAL || !target->system_wide || target->cpu_list ||
 	    target->use_bpf)
@@ -106,17 +102,62 @@ void evlist__open_all_cpus_cgroups(struct evlist *evlist, struct perf_stat_confi
 		if (!group_is_plain(leader))
 			continue;
 
-		if (supported < 0)
-			supported = kernel_has_attr_cgroup();
-		if (!supported)
-			return;
-
 		for_each_group_evsel(evsel, leader) {
-			if (open_all_cpus(evsel, config, target) < 0) {
+			int err = open_all_cpus(evsel, config, target);
+
+			if (err < 0) {
 				restore_cpus(leader);
+				if (err == -ENOSYS)
+					return;
 				break;
 			}
 			evsel->supported = true;
 		}
 	}
+}
+
+static void set_count(struct evsel *evsel, u64 estimate, u64 ena, u64 run)
+{
+	*perf_counts(evsel->counts, 0, 0) = (struct perf_counts_values){
+		.val = estimate, .ena = ena, .run = run,
+	};
+	perf_counts__set_loaded(evsel->counts, 0, 0, true);
+}
+
+/**
+ * evsel__read_estimates - read an event that has PERF_FORMAT_ESTIMATE
+ * @leader: a lone event, or the leader of a group, whose members are read too
+ *
+ * The format is that of create_perf_stat_counter().
+ */
+int evsel__read_estimates(struct evsel *leader)
+{
+	int fd = *(int *)xyarray__entry(leader->core.fd, 0, 0);
+	struct {
+		u64 val, ena, run, estimate;
+	} lone;
+	struct {
+		u64 nr, ena, run;
+		struct {
+			u64 val, id, estimate;
+		} members[MAX_MEMBERS];
+	} group;
+
+	if (!(leader->core.attr.read_format & PERF_FORMAT_GROUP)) {
+		if (read(fd, &lone, sizeof(lone)) < 0)
+			return -errno;
+		set_count(leader, lone.estimate, lone.ena, lone.run);
+		return 0;
+	}
+
+	if (read(fd, &group, sizeof(group)) < 0)
+		return -errno;
+	for (u64 i = 0; i < group.nr; i++) {
+		struct evsel *evsel = evlist__id2evsel(leader->evlist, group.members[i].id);
+
+		if (!evsel)
+			return -EINVAL;
+		set_count(evsel, group.members[i].estimate, group.ena, group.run);
+	}
+	return 0;
 }
