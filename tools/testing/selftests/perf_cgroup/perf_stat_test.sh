@@ -10,13 +10,12 @@ cpus=$(grep -c ^processor /proc/cpuinfo)
 n=0
 status=0
 
-if [ "$(id -u)" != 0 ] || [ ! -e "$root/perf_event.perf" ] || ! command -v perf >/dev/null; then
+trap 'find "$root/$top" -depth -type d -exec rmdir {} +; rm -r "$tmp"' EXIT
+if [ -z "$root" ] || ! mkdir -p "$root/$top/a" "$root/$top/b" ||
+	[ ! -e "$root/$top/perf_event.perf" ] || ! command -v perf >/dev/null; then
 	echo "1..0 # SKIP needs root, perf, and perf_event.perf on a cgroup2 mount"
 	exit 4
 fi
-
-trap 'find "$root/$top" -depth -type d -exec rmdir {} +; rm -r "$tmp"' EXIT
-mkdir -p "$root/$top/a" "$root/$top/b"
 
 # The workload runs in cgroup a, and notes how many events that has.
 cat >"$tmp/work" <<EOF

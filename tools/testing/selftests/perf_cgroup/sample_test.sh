@@ -6,12 +6,12 @@ root=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
 busy="$root/sample test busy"
 empty="$root/sample test empty"
 
-if [ "$(id -u)" != 0 ] || [ ! -e "$root/perf_event.perf" ]; then
+if [ -z "$root" ] || ! mkdir "$busy" "$empty" || [ ! -e "$busy/perf_event.perf" ]; then
+	rmdir "$busy" "$empty" 2>/dev/null
 	echo "1..0 # SKIP needs root, and perf_event.perf on a cgroup2 mount"
 	exit 4
 fi
 
-mkdir "$busy" "$empty"
 sh -c 'echo $$ >"$1/cgroup.procs"; while :; do sleep 0.1; done' - "$busy" &
 counts=$(./cgroup_monitor 2 "$busy" "$empty" | awk '{ print $(NF - 2), $NF }' | xargs)
 refusal=$(./cgroup_monitor 1 /proc 2>&1)
