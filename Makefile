@@ -4,7 +4,7 @@
 # These reach the scripts as typed: make must not expand a $ in them.
 override CMD := $(value CMD)
 override LINUX := $(value LINUX)
-export ARCH CMD DEBUG LINUX ONLY OPS SEED TIMEOUT
+export ARCH CMD DEBUG LINUX ONLY OPS PMU SEED TIMEOUT
 MAKEOVERRIDES :=
 
 .PHONY: help run test guest series apply bench lint torture verify dist tree save clean
@@ -15,6 +15,8 @@ help:
 	@echo 'make test [ONLY=S]    run every test, or the suites whose name holds S'
 	@echo 'make guest [ARCH=powerpc|arm64|x86] [DEBUG=1] [CMD=... [TIMEOUT=SECONDS]]'
 	@echo '                      a shell, or one command, in the patched guest'
+	@echo 'make guest ARCH=x86 PMU=intel|hybrid|amd'
+	@echo '                      the same, with that PMU simulated'
 	@echo 'make series           write build/series/*.patch for git am'
 	@echo 'make apply LINUX=DIR  apply the series to DIR, all or nothing'
 	@echo 'make bench [ONLY=S]   measure the series beside an unpatched kernel'

@@ -52,6 +52,8 @@ logged() {
 . "$top/harness/lib/queue.sh"
 # shellcheck source=harness/lib/build.sh
 . "$top/harness/lib/build.sh"
+# shellcheck source=harness/lib/pmu.sh
+. "$top/harness/lib/pmu.sh"
 # shellcheck source=harness/lib/boot.sh
 . "$top/harness/lib/boot.sh"
 # shellcheck source=harness/lib/tap.sh

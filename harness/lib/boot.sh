@@ -31,7 +31,7 @@ make_initramfs() {
 #
 #   -k FLAVOR       the kernel: patched by default; see config_of
 #   -p FLAVOR       perf: patched (the default) or stock
-#   -c CPUS         2 by default
+#   -c CPUS         2 by default, or 4 with PMU=hybrid
 #   -P              run them in parallel, which leaves counts inexact
 #   -t SECONDS      when to give up on COMMAND: 600 by default
 #   -a ARGUMENTS    more for the kernel's command line
@@ -39,11 +39,12 @@ make_initramfs() {
 #   -q ARGUMENT     one more for QEMU
 boot() {
 	local kernel=patched perf=patched cpus=2 seconds=600 append='' files=() more=()
-	local OPTIND option qemu console terminal log status=0 run=() input=0 root=$build/qemu
+	local OPTIND option qemu machine console terminal log status=0 run=() input=0 root=$build/qemu
 	# icount makes the counters count: one instruction is one guest nanosecond.
 	# Without sleep an idle guest's clock races ahead, which suits no shell.
 	local icount=(-icount "shift=0,sleep=$([[ ${!#} ]] && echo off || echo on)")
 
+	[[ $pmu != hybrid ]] || cpus=4
 	while getopts k:p:c:Pt:a:f:q: option; do
 		case $option in
 		k) kernel=$OPTARG ;;
@@ -59,6 +60,7 @@ boot() {
 	done
 	shift $((OPTIND - 1))
 
+	[[ -z $pmu ]] || kernel=${kernel/#stock/stocksim}
 	build_kernel "$kernel"
 	build_perf "$perf"
 	build_selftests
@@ -76,6 +78,11 @@ boot() {
 		console=ttyAMA0 terminal=ttyAMA1 ;;
 	x86)
 		qemu=(x86_64 -M pc -cpu max -L "$root/usr/share/seabios")
+		if [[ $pmu ]]; then
+			read -ra machine < <(pmu_machine "$cpus")
+			qemu+=("${machine[@]}" "${icount[@]}")
+			append="$(pmu_arguments) ${icount[*]:+tsc_early_khz=1000000} $append"
+		fi
 		console=ttyS0 terminal=ttyS1 ;;
 	esac
 

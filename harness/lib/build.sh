@@ -13,7 +13,7 @@ use_arch() {
 	x86) triplet=x86_64-linux-gnu debian_arch=amd64 image=arch/x86/boot/bzImage ;;
 	*) die "ARCH=$1 is not one of powerpc, arm64 and x86" ;;
 	esac
-	arch=$1
+	arch=$1 pmu=''
 	out=$build/out/$arch
 	sysroot=$build/sysroot/$arch
 }
@@ -38,7 +38,11 @@ source_of() {
 		echo "$tree"
 		return
 	fi
-	check_out_stock "$dir"
+	if [[ $1 == stocksim* ]]; then
+		check_out_stock "$dir" "$(commit_queue "$tree" pmu_patches)"
+	else
+		check_out_stock "$dir"
+	fi
 	if [[ $1 == bperf ]] && plain_git -C "$dir" diff --quiet; then
 		plain_git -C "$dir" apply "$top/harness/bench/bperf.patch"
 	fi
@@ -53,6 +57,7 @@ kbuild() {
 
 # config_of FLAVOR: print its options. A flavor is "patched" or "stock", or names
 # further fragments in harness/config, as "debug-torture" and "stock-host" do.
+# "stocksim" is stock with the simulator of x86 PMUs.
 config_of() {
 	local name
 

@@ -170,10 +170,10 @@ sync_tree() {
 	exec {lock}>&-
 }
 
-# check_out_stock DIR: the unpatched source.
+# check_out_stock DIR [COMMIT]: the unpatched source, or that commit on top of it.
 check_out_stock() {
 	[[ -d $1 ]] || tree_git worktree add -qf --detach "$1" stock
-	plain_git -C "$1" checkout -q --detach stock
+	plain_git -C "$1" checkout -q --detach "${2:-stock}"
 }
 
 # source_digest DIR PATHSPEC...: changes when one of those files does.

@@ -11,6 +11,7 @@ void rdt_sim_cpuid(u32 leaf, u32 subleaf, u32 *eax, u32 *ebx, u32 *ecx, u32 *edx
 u64 rdt_sim_rdmsr(u32 msr);
 
 #undef rdmsrl
+#undef wrmsrl
 #define rdmsrl(msr, val)	((val) = rdt_sim_rdmsr(msr))
 #define wrmsr			rdt_sim_wrmsr
 #define wrmsrl(msr, val)	rdt_sim_wrmsr(msr, val, 0)
