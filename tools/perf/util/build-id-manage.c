@@ -66,20 +66,54 @@ int build_id_cache__parse_size(const char *what, const char *str, u64 *bytes)
 	return 0;
 }
 
+/* Returns the seconds in @unit, or 0. A month and a year are as long as systemd's. */
+static u64 parse_time_unit(const char *unit)
+{
+	static const struct {
+		const char	*names[3];
+		u64		seconds;
+	} units[] = {
+		{ { "s", "sec", "second" }, 1 },
+		{ { "m", "min", "minute" }, 60 },
+		{ { "h", "hr", "hour" }, 3600 },
+		{ { "d", "day" }, 86400 },
+		{ { "w", "week" }, 604800 },
+		{ { "month" }, 2629800 },
+		{ { "y", "year" }, 31557600 },
+	};
+	size_t len = strlen(unit);
+
+	if (len > 2 && tolower(unit[len - 1]) == 's')
+		len--;
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		for (size_t j = 0; j < ARRAY_SIZE(units[i].names) && units[i].names[j]; j++) {
+			const char *name = units[i].names[j];
+
+			if (strlen(name) == len && !strncasecmp(unit, name, len))
+				return units[i].seconds;
+		}
+	}
+	return 0;
+}
+
 int build_id_cache__parse_age(const char *what, const char *str, u64 *nsecs)
 {
-	static const u64 seconds[] = { 1, 60, 60 * 60, 24 * 60 * 60, 7 * 24 * 60 * 60 };
-	static const char units[] = "smhdw";
 	double value;
-	const char *rest = parse_number(str, &value);
-	const char *unit = rest && *rest ? strchr(units, tolower(*rest)) : NULL;
+	const char *unit = parse_number(str, &value);
+	u64 seconds = unit ? parse_time_unit(unit) : 0;
 
-	if (!unit || rest[1]) {
-		pr_err("Invalid %s '%s': expected a number and s, m, h, d or w, such as 30d\n",
+	if (!seconds) {
+		pr_err("Invalid %s '%s': expected a number and s, min, h, d, w, months or y, such as 30d\n",
 		       what, str);
 		return -1;
 	}
-	value *= seconds[unit - units] * NSEC_PER_SEC;
+	if (!strcmp(unit, "M")) {
+		pr_err("Ambiguous %s '%s': write %.*smin or %.*smonths\n",
+		       what, str, (int)(unit - str), str, (int)(unit - str), str);
+		return -1;
+	}
+	value *= seconds * NSEC_PER_SEC;
 	*nsecs = value < 0x1p63 ? value : 0x1p63;
 	return 0;
 }

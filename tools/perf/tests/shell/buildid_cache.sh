@@ -200,7 +200,7 @@ test_sizes() {
 	for size in '' -1 5x G 5GG 99999999999T; do
 		expect_failure "Invalid --max-size" perf buildid-cache --max-size="$size"
 	done
-	for age in '' 3 -1d 3days; do
+	for age in '' 3 -1d 3ms 3mo; do
 		expect_failure "Invalid --evict" perf buildid-cache --evict-older-than="$age"
 	done
 	perf config buildid-cache.max-size=lots
@@ -231,6 +231,20 @@ test_evict_by_age() {
 	perf buildid-cache --evict-older-than 30d
 	expect_copies 0 alpha
 	expect_copies 1 beta
+}
+
+test_units_of_age() {
+	add_aged alpha 40
+	expect_failure "'2M': write 2min or 2months" perf buildid-cache --evict-older-than 2M
+	for age in 2months '1.4 month' 1y 6W 41days 961h 57700m 57700min 3460000s; do
+		perf buildid-cache --evict-older-than "$age"
+		expect_copies 1 alpha
+	done
+	for age in 1month 0.1y 5weeks 39D 959hours 57500m 57500minutes 3450000sec; do
+		add_aged alpha 40
+		perf buildid-cache --evict-older-than "$age"
+		expect_copies 0 alpha
+	done
 }
 
 test_evict_least_recently_used() {
