@@ -7,15 +7,18 @@
 function ours(arch, name) { return added[arch, "patched", name] }
 function gain(arch, name) { return added[arch, "stock", name] / ours(arch, name) }
 
-function table(arch,	i, name, bperf) {
-	printf "\n%-10s %8s %8s %8s %7s   %s\n", arch, "stock", "bperf", "series", "ratio",
-	       "worst running"
+function cell(arch, kernel, name) { return added[arch, kernel, name] ? added[arch, kernel, name] : "-" }
+
+function table(arch,	i, name, bperf, format) {
+	format = "%-12s %8s %8s %8s %8s   %s\n"
+	printf "\n" format, arch, "stock", "bperf", "swapped", "series", "worst running"
 	for (i = 1; i <= nr; i++) {
 		name = cases[i]
 		bperf = added[arch, "bperf", name]
-		printf "%-10s %8d %8s %8d %6.1fx   %3.0f%% -> %3.0f%%\n", name,
-		       added[arch, "stock", name], bperf ? bperf : "-", ours(arch, name),
-		       gain(arch, name), running[arch, "stock", name], running[arch, "patched", name]
+		printf format, name, cell(arch, "stock", name), cell(arch, "bperf", name),
+		       name ~ /tree/ ? "-" : cell(arch, "swapped", name), ours(arch, name),
+		       name ~ /tree/ ? "" : sprintf("%3.0f%% -> %3.0f%%", running[arch, "stock", name],
+						    running[arch, "patched", name])
 		if (name !~ /flat|nested|bystander|sampling/)
 			continue
 
@@ -24,13 +27,27 @@ function table(arch,	i, name, bperf) {
 			bar(arch " " name, "bperf", bperf)
 		bar(arch " " name, "series", ours(arch, name))
 	}
-	printf "%-10s %8d %8s %8d           (the whole switch)\n\n", "no event",
-	       bare[arch, "stock", "flat"], "-", bare[arch, "patched", "flat"]
+	printf format "\n", "no event", bare[arch, "stock", "flat"], "-", "-",
+	       bare[arch, "patched", "flat"], "(the whole switch)"
 }
 
 function against_bperf(name, times) {
 	target(name ": times below bperf", added["arm64", "bperf", name] / ours("arm64", name),
 	       ">=", times)
+}
+
+function crowded_targets(arch,	list, n, i) {
+	n = split("idle-default 1200 default 1200 idle-5 800 idle-10 1000 idle-50 1500 " \
+		  "idle-8+4 1700 own-event 1500 software 200 tree 480 tree-30 480", list)
+	for (i = 1; i < n; i += 2)
+		target(list[i] ": instructions", ours(arch, list[i]), "<=", list[i + 1])
+	target("tree: depth 30 against depth 1", ours(arch, "tree-30") / ours(arch, "tree"), "<=", 1.1)
+
+	for (i = 1; i <= nr; i++) {
+		if (cases[i] !~ /tree/)
+			target(cases[i] ": swapped, against stock",
+			       added[arch, "swapped", cases[i]] / added[arch, "stock", cases[i]], "<=", 1)
+	}
 }
 
 function common_targets(arch) {
@@ -45,6 +62,7 @@ function common_targets(arch) {
 	target("100 different events, against stock", 1 / gain(arch, "different"), "<=", 1.25)
 	target("100 different events: percent running",
 	       running[arch, "patched", "different"], ">=", 100)
+	crowded_targets(arch)
 }
 
 END {

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A short random stress, and the same random calls on both paths.
+# A short random stress, random crowded PMUs, and the same random calls on both paths.
 
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -9,6 +9,12 @@ use_arch x86
 boot -k debug -c 4 'stress 1 20000'
 use_arch powerpc
 boot -c 4 'stress 1 40000'
+
+# shellcheck disable=SC2016 # for the guest's shell
+boot 'for seed in 1 2 3 4 5 6; do
+	/selftests/perf_cgroup/crowd_stress $seed >/tmp/shares || { sed "s/^/# /" /tmp/shares; printf "not "; }
+	echo "ok - seed $seed gives fair shares and right scaled counts on a crowded PMU"
+done'
 
 # shellcheck disable=SC2016 # for the guest's shell
 boot 'for seed in 1 2 3 4 5; do
