@@ -1,134 +1,45 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * One descriptor that counts a cgroup on all CPUs.
+ * Events that count on all CPUs with one descriptor: their life and their groups.
+ * What they count is up to their kind, a struct perf_all_cpus_ops.
  *
- * Such an event reads the sum of a tap over the CPUs (see cgroup_source.c for
- * the model), so all that it takes for a further CPU is that CPU's share of the
- * tap. Hotplug does not concern it: the sources see to that.
+ * Such an event is a struct perf_event, initialized by its PMU for some CPU, so
+ * that the core's groups, ioctls and security hooks work on it. It borrows that
+ * CPU's context for the mutex, which guards everything here, but is never
+ * installed in it. So hotplug does not concern it: the sources see to that (see
+ * cgroup_source.c for the model).
  *
- * It is a struct perf_event, initialized by its PMU for some CPU, so that the
- * core's groups, read formats, ioctls and security hooks work on it. It borrows
- * that CPU's context for the mutex, which guards everything here, but is never
- * installed in it.
- *
- * As with views, a group's leader holds the tap and is its user while enabled.
+ * As with views, a group's leader holds a tap on the group's source.
  */
 
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
+#include <linux/security.h>
 #include <linux/slab.h>
 
 #include "cgroup_all_cpus.h"
 #include "cgroup_tap.h"
 
-enum sweep_action { SWEEP_READ, SWEEP_ENABLE, SWEEP_DISABLE };
-
-struct sweep {
-	struct perf_event	*leader;
-	enum sweep_action	action;
-	int			cpu;
-};
-
-static void sweep_cpu(void *data)
+ssize_t perf_all_cpus_read(struct file *file, char __user *buf, size_t count, loff_t *ppos)
 {
-	struct sweep *sweep = data;
-	struct perf_event *event, *leader = sweep->leader;
-	struct perf_tap *tap = leader->share.tap;
+	struct perf_event *event = file->private_data;
+	int err = security_perf_event_read(event);
 
-	if (sweep->action == SWEEP_DISABLE)
-		perf_tap_disable(tap, sweep->cpu);
+	if (err)
+		return err;
 
-	for_each_group_member(event, leader)
-		perf_tap_read(tap, sweep->cpu, event->share.index, &event->share.seen);
-
-	if (sweep->action == SWEEP_ENABLE && perf_tap_enable(tap, sweep->cpu))
-		perf_cpu_ctx_resched(leader->pmu);
+	guard(mutex)(&event->ctx->mutex);
+	return event->share.ops->read(event, buf, count);
 }
 
-static void add_reading(struct perf_reading *sum, u64 count, u64 enabled, u64 running)
+int perf_all_cpus_mmap(struct file *file, struct vm_area_struct *vma)
 {
-	sum->count += count;
-	sum->enabled += enabled;
-	sum->running += running;
+	return -EOPNOTSUPP;
 }
 
-/*
- * Read a CPU without its lock, and return true, if the cgroup is not running
- * there. The leader's reading goes to @sum, which can stay in registers.
- */
-static __always_inline bool peek_cpu(struct perf_event *leader, struct perf_tap_cpu *tc,
-				     struct perf_cpu_context *cpuctx, struct perf_reading *sum)
+void perf_all_cpus_reset(struct perf_event *event)
 {
-	u64 __uninitialized counts[PERF_SOURCE_MAX_MEMBERS];
-	u64 seq = perf_tap_peek_begin(cpuctx);
-	u64 count = READ_ONCE(tc->count[leader->share.index]);
-	u64 enabled = READ_ONCE(tc->enabled);
-	u64 running = READ_ONCE(tc->running);
-	struct perf_event *sibling;
-
-	list_for_each_entry(sibling, &leader->sibling_list, sibling_list)
-		counts[sibling->share.index] = READ_ONCE(tc->count[sibling->share.index]);
-
-	if (!perf_tap_peek_valid(cpuctx, seq, enabled))
-		return false;
-
-	add_reading(sum, count, enabled, running);
-	list_for_each_entry(sibling, &leader->sibling_list, sibling_list)
-		add_reading(&sibling->share.seen, counts[sibling->share.index], enabled, running);
-
-	return true;
-}
-
-static noinline void visit_cpu(struct perf_event *leader, enum sweep_action action, int cpu)
-{
-	struct sweep sweep = { .leader = leader, .action = action, .cpu = cpu };
-
-	perf_tap_call(leader->share.tap, cpu, sweep_cpu, &sweep);
-}
-
-static __always_inline void credit(struct perf_event *event, const int sign)
-{
-	struct perf_reading *seen = &event->share.seen;
-
-	if (!perf_member_enabled(event))
-		return;
-
-	local64_set(&event->count, local64_read(&event->count) + sign * seen->count);
-	event->total_time_enabled += sign * seen->enabled;
-	event->total_time_running += sign * seen->running;
-}
-
-/* Credit the enabled members with what the tap has gained on all CPUs. */
-static __always_inline void sweep(struct perf_event *leader, enum sweep_action action)
-{
-	struct perf_tap_cpu __percpu *sums = leader->share.tap->cpu;
-	const struct cpumask *cpus = leader->share.tap->source->cpus;
-	struct perf_reading sum = { };
-	struct perf_event *event;
-	int cpu;
-
-	lockdep_assert_held(&leader->ctx->mutex);
-
-	for_each_group_member(event, leader) {
-		credit(event, -1);
-		event->share.seen = (struct perf_reading) { };
-	}
-
-	for_each_cpu(cpu, cpus) {
-		if (action != SWEEP_READ ||
-		    !peek_cpu(leader, per_cpu_ptr(sums, cpu), perf_cpu_ctx(cpu), &sum))
-			visit_cpu(leader, action, cpu);
-	}
-	add_reading(&leader->share.seen, sum.count, sum.enabled, sum.running);
-
-	for_each_group_member(event, leader)
-		credit(event, 1);
-}
-
-void perf_all_cpus_read(struct perf_event *event)
-{
-	if (event->group_leader->state > PERF_EVENT_STATE_OFF)
-		sweep(event->group_leader, SWEEP_READ);
+	event->share.ops->reset(event);
 }
 
 /* Add the enabled members to the number in perf_event.perf, or take them off. */
@@ -150,13 +61,8 @@ void perf_all_cpus_set_state(struct perf_event *event, enum perf_event_state sta
 	if (event->state == state)
 		return;
 
-	if (event == leader)
-		sweep(leader, state == PERF_EVENT_STATE_OFF ? SWEEP_DISABLE : SWEEP_ENABLE);
-	else
-		perf_all_cpus_read(event);
-
 	report(leader, -1);
-	event->state = state;
+	event->share.ops->set_state(event, state);
 	report(leader, 1);
 }
 
@@ -173,7 +79,6 @@ static struct perf_tap *regroup(struct perf_event *event, struct perf_event *lea
 	scoped_guard(raw_spinlock_irq, &leader->ctx->lock) {
 		event->group_leader = leader;
 		perf_group_attach(event);
-		perf_event__header_size(event);
 	}
 	for_each_group_member(member, leader)
 		member->share.index = index++;
@@ -213,8 +118,7 @@ static int join(struct perf_event *event, struct perf_event *leader)
 			 * The next group like this one grows through the same
 			 * sources. Keep them, or it would start each on every CPU.
 			 */
-			refcount_inc(&tap->source->refcount);
-			event->share.joined = tap->source;
+			event->share.joined = perf_source_hold(tap->source);
 			tap = regroup(event, leader, tap);
 			if (!event->attr.disabled)
 				perf_all_cpus_set_state(event, PERF_EVENT_STATE_INACTIVE);
@@ -268,12 +172,14 @@ static int check(struct perf_event *event, struct perf_event *leader)
  * perf_all_cpus_open - open an event with PERF_FLAG_ATTR_CGROUP and cpu == -1
  * @attr: its attributes
  * @leader: the group to join, or NULL
+ * @ops: its kind
  * @fops: for the file
  * @f_flags: for the file
  *
  * Return: the event's file, or an error pointer.
  */
 struct file *perf_all_cpus_open(struct perf_event_attr *attr, struct perf_event *leader,
+				const struct perf_all_cpus_ops *ops,
 				const struct file_operations *fops, int f_flags)
 {
 	struct perf_event_attr disabled = *attr;
@@ -281,7 +187,7 @@ struct file *perf_all_cpus_open(struct perf_event_attr *attr, struct perf_event 
 	struct file *file;
 	int err;
 
-	if (leader && !perf_event_on_all_cpus(leader))
+	if (leader && leader->share.ops != ops)
 		return ERR_PTR(-EINVAL);
 
 	/* Or side-band records could visit it until check() has refused it. */
@@ -291,14 +197,17 @@ struct file *perf_all_cpus_open(struct perf_event_attr *attr, struct perf_event 
 		return ERR_CAST(event);
 	event->attr.disabled = attr->disabled;
 
-	err = check(event, leader);
+	err = check(event, leader) ?: ops->init(event, leader);
 	file = err ? ERR_PTR(err) : anon_inode_getfile("[perf_event]", fops, event, f_flags);
 	if (IS_ERR(file)) {
+		if (!err)
+			ops->destroy(event);
 		put_event(event);
 		return file;
 	}
 
 	event->cpu = -1;
+	event->share.ops = ops;
 	do {
 		err = join(event, leader ?: event);
 	} while (err == -EAGAIN);
@@ -341,6 +250,7 @@ void perf_all_cpus_release(struct perf_event *event)
 	}
 	mutex_unlock(&ctx->mutex);
 
+	event->share.ops->destroy(event);
 	perf_tap_put(event->share.tap);
 	if (event->share.joined)
 		perf_source_put(event->share.joined);

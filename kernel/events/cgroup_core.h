@@ -15,6 +15,8 @@ static inline struct perf_cpu_context *perf_cpu_ctx(int cpu)
 }
 
 /* Process context, no lock held. */
+void perf_sched_hooks_get(void);
+void perf_sched_hooks_put(void);
 struct perf_event *perf_event_alloc_cpu(struct perf_event_attr *attr, int cpu,
 					struct perf_event *group_leader,
 					int cgroup_fd, unsigned long flags);
@@ -24,24 +26,32 @@ void put_event(struct perf_event *event);
 /* Interrupts on. */
 int perf_cpu_ctx_call(int cpu, void (*func)(void *), void *data);
 
+/* Interrupts off, no lock held. */
+void perf_cpu_ctx_run(void (*func)(void *), void *data);
+
 /* Under ctx->mutex. */
 void perf_event_ctx_unlock(struct perf_event *event, struct perf_event_context *ctx);
-void perf_install_in_context(struct perf_event_context *ctx, struct perf_event *event, int cpu);
 
 /* Under ctx->lock. */
 void perf_event_update_time(struct perf_event *event);
-void perf_group_set_queued(struct perf_event *leader, bool queued);
+void perf_group_attach(struct perf_event *event);
+void perf_group_detach(struct perf_event *event);
+void perf_cpu_ctx_hold(struct perf_event_context *ctx);
+void perf_cpu_ctx_release(struct perf_event_context *ctx);
+void perf_cpu_ctx_update_time(struct perf_cpu_context *cpuctx);
 void perf_cgroup_track(int cpu, struct task_struct *task);
 void perf_cgroup_untrack(int cpu);
 void perf_cgroup_event_enable(struct perf_event *event, struct perf_event_context *ctx);
 void perf_cgroup_event_disable(struct perf_event *event, struct perf_event_context *ctx);
 
 /* Under ctx->lock, on the context's CPU, with the PMU disabled. */
+bool perf_group_try(struct perf_event *leader, int can_add_hw);
 bool perf_group_add(struct perf_event *leader, int can_add_hw);
 void group_sched_out(struct perf_event *leader, struct perf_event_context *ctx);
 void perf_pmu_ctx_resched(struct perf_event_pmu_context *epc);
 
-/* Inside perf_cpu_ctx_call(). */
+/* Inside perf_cpu_ctx_call() or perf_cpu_ctx_run(). */
+void perf_pmu_ctx_rotate(struct perf_event_pmu_context *epc);
 void perf_cpu_ctx_resched(struct pmu *pmu);
 
 /* The leader, then its siblings. Needs ctx->mutex or ctx->lock. */

@@ -2,49 +2,56 @@
 #ifndef _KERNEL_EVENTS_CGROUP_SOURCE_H
 #define _KERNEL_EVENTS_CGROUP_SOURCE_H
 
-#include "cgroup_core.h"
+#include "cgroup_key.h"
 
-#define PERF_MAX_SOURCES	1024
-#define PERF_SOURCE_MAX_MEMBERS	32
+#define PERF_MAX_SOURCES_PER_USER	1024
 
-/* All that decides what a group counts. It has no padding, and is hashed. */
-struct perf_source_key {
-	struct pmu		*pmu;
-	unsigned long		nr;
-	struct perf_source_member {
-		u64		config[4];
-		u32		type;
-		u32		exclude;
-	} member[];
+/* In this order: a source counts from PERF_SOURCE_ON up. */
+enum perf_source_state {
+	PERF_SOURCE_ABSENT,	/* it has no events on this CPU */
+	PERF_SOURCE_OFF,	/* hardware that is not on the PMU */
+	PERF_SOURCE_ON,		/* hardware that is, by itself or on a host */
+	PERF_SOURCE_SOFTWARE,	/* counts while it is wanted */
+	PERF_SOURCE_CLOCK,	/* its count is its time */
 };
 
 /**
- * struct perf_source_cpu - a source on one CPU
- * @seq:	the cgroup switch that last sampled it
- * @wanted:	how many taps of the running cgroups draw on it
+ * struct perf_source_cpu - a source on one CPU, under the context's lock
+ * @seq:	the perf_share_cpu::seq at which it was last sampled
+ * @wanted:	the taps and cells of running cgroups that it is counting for
  * @nr:		the number of members
- * @enabled:	the group's time enabled, as last sampled
- * @running:	its time running, likewise
- * @unsettled:	chains the sources that a switch may have to load or unload
- * @queued:	on perf_cpu_context::sources, unless parked
- * @was_wanted:	before that switch
- * @started:	the events exist
- * @member:	each event, the leader first, and its count as last sampled
- *
- * The CPU context's lock guards all but @started and the event pointers.
+ * @state:	an enum perf_source_state
+ * @attached:	it has the CPU follow its cgroup, even if it is absent
+ * @key:	what it counts
+ * @host:	the group that counts for this lone event, if one does
+ * @loaded:	on perf_share_cpu::loaded while it is on
+ * @unloaded:	the time at which it last came off
+ * @refused:	the perf_share_cpu::room in which it last did not fit
+ * @hopeless:	the perf_share_cpu::seq at which it did not even fit alone
+ * @bid:	its claim to counters: see cgroup_bid.c
+ * @member:	each event, the leader first; the event that counts for it,
+ *		which is another only on a host; and that one's count, as sampled
  */
 struct perf_source_cpu {
-	u64			seq;
-	unsigned int		wanted;
-	unsigned int		nr;
-	u64			enabled;
-	u64			running;
-	struct perf_source_cpu	*unsettled;
-	struct list_head	queued;
-	bool			was_wanted;
-	bool			started;
+	u64				seq;
+	unsigned int			wanted;
+	unsigned int			nr;
+	u8				state;
+	bool				attached;
+	const struct perf_source_key	*key;
+	struct perf_source_cpu		*host;
+	struct list_head		loaded;
+	u64				unloaded;
+	u64				refused;
+	u64				hopeless;
+	struct {
+		struct perf_source_cpu	*next;
+		u64			round;
+		s32			lag;
+	} bid;
 	struct {
 		struct perf_event	*event;
+		struct perf_event	*counter;
 		u64			count;
 	} member[];
 };
@@ -52,85 +59,88 @@ struct perf_source_cpu {
 /**
  * struct perf_source - a hidden group that counts for every cgroup
  * @node:	in the table of sources
- * @refcount:	drops to zero under the table's lock
+ * @users:	leaves or reaches zero only under the table's lock
  * @key:	what it counts
  * @cpu:	its state on each CPU
- * @mutex:	serializes starting it
- * @cpus:	the CPUs that can count it; fixed by perf_source_start_all()
- * @unknown:	those that could not, and have not been seen to refuse while online
+ * @creator:	the user whose limit it counts against
+ * @everywhere:	it is to count on any CPU that its PMU comes to serve
+ * @started:	it has been started on all that the PMU served
  */
 struct perf_source {
 	struct hlist_node	node;
-	refcount_t		refcount;
+	atomic_t		users;
 	struct perf_source_key	*key;
 	struct perf_source_cpu __percpu *cpu;
-	struct mutex		mutex;	/* outside all other perf locks */
-	cpumask_var_t		cpus;
-	cpumask_var_t		unknown;
+	kuid_t			creator;
+	bool			everywhere;
+	bool			started;
 };
 
-static inline struct perf_event *perf_source_leader(struct perf_source_cpu *sc)
+static inline bool perf_source_is_hardware(struct perf_source_cpu *sc)
 {
-	return sc->member[0].event;
+	return sc->state == PERF_SOURCE_OFF || sc->state == PERF_SOURCE_ON;
 }
 
-/* Not while the CPU is offline. */
-static inline bool perf_source_installed(struct perf_source_cpu *sc)
+static __always_inline void perf_source_read(struct perf_source_cpu *sc, unsigned int i)
 {
-	return perf_source_leader(sc)->attach_state & PERF_ATTACH_CONTEXT;
-}
+	struct perf_event *event = sc->member[i].counter;
 
-/* @now is the time of the CPU context. */
-static __always_inline void perf_source_sample_times(struct perf_source_cpu *sc, u64 now)
-{
-	struct perf_event *leader = perf_source_leader(sc);
-	u64 enabled = leader->total_time_enabled;
-	u64 running = leader->total_time_running;
-	u64 delta = now - leader->tstamp;
-
-	if (likely(leader->state == PERF_EVENT_STATE_ACTIVE)) {
-		enabled += delta;
-		running += delta;
-	} else if (leader->state == PERF_EVENT_STATE_INACTIVE) {
-		enabled += delta;
-	}
-	sc->enabled = enabled;
-	sc->running = running;
-}
-
-static __always_inline void perf_source_sample_count(struct perf_source_cpu *sc, unsigned int i)
-{
-	struct perf_event *event = sc->member[i].event;
-
-	if (likely(event->state == PERF_EVENT_STATE_ACTIVE))
-		event->pmu->read(event);
+	event->pmu->read(event);
 	sc->member[i].count = local64_read(&event->count);
 }
 
-bool perf_source_can_count(struct perf_event *event);
-struct perf_source_key *perf_source_key(struct perf_event *leader, struct perf_event *joining);
+/* Read a hardware source that is on, once for each @seq. */
+static __always_inline void perf_source_sample(struct perf_source_cpu *sc, u64 seq)
+{
+	unsigned int i = 0;
+
+	if (sc->seq == seq)
+		return;
+
+	sc->seq = seq;
+	do {
+		perf_source_read(sc, i);
+	} while (++i < sc->nr);
+}
+
+void perf_source_toggle(struct perf_source_cpu *sc);
+
+/* A software source needs no sampling, as it stands still during a switch. */
+static __always_inline void perf_source_use_software(struct perf_source_cpu *sc, const int sign)
+{
+	sc->wanted -= sign;
+	if (sc->wanted == (sign < 0))
+		perf_source_toggle(sc);
+}
+
+/* Sample a source that counts, for a user that enters (@sign is -1) or leaves (1). */
+static __always_inline void perf_source_use(struct perf_source_cpu *sc, u64 seq, const int sign)
+{
+	if (likely(sc->state == PERF_SOURCE_ON)) {
+		perf_source_sample(sc, seq);
+		sc->wanted -= sign;
+	} else if (sc->state == PERF_SOURCE_SOFTWARE) {
+		perf_source_use_software(sc, sign);
+		for (unsigned int i = 0; i < sc->nr; i++)
+			sc->member[i].count = local64_read(&sc->member[i].event->count);
+	}
+}
+
 struct perf_source *perf_source_get(const struct perf_source_key *key);
 void perf_source_put(struct perf_source *source);
 int perf_source_start(struct perf_source *source, int cpu);
 int perf_source_start_all(struct perf_source *source);
-bool perf_source_queue(struct perf_source_cpu *sc);
-void perf_sources_park(struct perf_cpu_context *cpuctx);
+void perf_sources_start_late(int cpu);
 
-#ifdef CONFIG_CGROUP_PERF_SHARED
-
-static inline bool perf_source_is_idle(struct perf_event *event)
+/* The caller has a reference. */
+static inline struct perf_source *perf_source_hold(struct perf_source *source)
 {
-	return event->share.source && !event->share.source->wanted;
+	atomic_inc(&source->users);
+	return source;
 }
 
-bool perf_sources_evict(struct pmu *pmu);
-void perf_source_remove(struct perf_event *event);
+/* In cgroup_member.c. */
+int perf_source_attach(struct perf_source *source, int cpu);
+void perf_source_detach(struct perf_source *source, int cpu);
 
-#else
-
-static inline bool perf_source_is_idle(struct perf_event *event) { return false; }
-static inline bool perf_sources_evict(struct pmu *pmu) { return false; }
-static inline void perf_source_remove(struct perf_event *event) { }
-
-#endif /* CONFIG_CGROUP_PERF_SHARED */
 #endif /* _KERNEL_EVENTS_CGROUP_SOURCE_H */

@@ -3,14 +3,13 @@
  * The switch of a CPU from one cgroup to another.
  *
  * A cgroup runs whenever one below it does, so a switch concerns only the
- * levels between each of the two cgroups and their common ancestor. A level
- * is watched on a CPU if it has either of two things there:
+ * watched levels (see cgroup_level.c) between each of the two cgroups and their
+ * common ancestor. Those have either of two things:
  *
- *  - Taps, which are credited from their sources (see cgroup_source.c). That
- *    reads each source once and leaves the PMU as it is, unless a source that
- *    has become wanted is not on it.
- *  - Swapped events, which go on and off the PMU with their cgroup. Their time
- *    is the cgroup's clock, which runs only while it has such events.
+ *  - Taps, which are credited from their sources (see cgroup_source.c), as the
+ *    cells of trees are. That reads each source that is counting once, and
+ *    usually leaves the PMU as it is.
+ *  - Swapped events, which go on and off the PMU with their cgroup.
  *
  * As long as everything fits, groups are added to and taken off a PMU one by
  * one and the others stay where they are. Order matters only once something
@@ -21,52 +20,42 @@
 
 #include <linux/sched/clock.h>
 
+#include "cgroup_cell.h"
+#include "cgroup_sched.h"
 #include "cgroup_switch.h"
 #include "cgroup_tap.h"
+
+#define SHARED		IS_ENABLED(CONFIG_CGROUP_PERF_SHARED)
 
 /* perf_event_pmu_context::switching */
 #define SWITCH_DISABLED	0x1
 #define SWITCH_ADDED	0x2
 #define SWITCH_RESCHED	0x4
 
+static __always_inline struct perf_share_cpu *this_share(void)
+{
+	return SHARED ? this_cpu_ptr(&perf_share_cpu) : NULL;
+}
+
 /* The context's time then stands still for the rest of the switch. */
-static __always_inline void read_clock(struct perf_event_context *ctx)
+static __always_inline u64 read_clock(struct perf_event_context *ctx)
 {
 	ctx->timestamp = local_clock();
 	ctx->time = ctx->timestamp + ctx->timeoffset;
-}
 
-/* An NMI may read the clock: see perf_cgroup_event_time(). */
-static void clock_start(struct perf_cgroup_info *info, u64 now)
-{
-	WRITE_ONCE(info->timeoffset, info->time - now);
-	barrier();
-	WRITE_ONCE(info->active, 1);
-}
-
-static void clock_stop(struct perf_cgroup_info *info, u64 now)
-{
-	info->time = now + info->timeoffset;
-	barrier();
-	WRITE_ONCE(info->active, 0);
+	return ctx->time;
 }
 
 void perf_cgroup_add_swapped(struct perf_event *event)
 {
-	struct perf_cgroup_info *info = per_cpu_ptr(event->cgrp->info, event->cpu);
-
-	hlist_add_head(&event->swapped_entry, &info->swapped);
-	if (!info->active && perf_cgroup_running(event->cgrp, event->cpu))
-		clock_start(info, event->ctx->time);
+	hlist_add_head(&event->swapped_entry, &per_cpu_ptr(event->cgrp->info, event->cpu)->swapped);
+	perf_level_changed(event->cgrp, event->cpu);
 }
 
 void perf_cgroup_del_swapped(struct perf_event *event)
 {
-	struct perf_cgroup_info *info = per_cpu_ptr(event->cgrp->info, event->cpu);
-
 	hlist_del_init(&event->swapped_entry);
-	if (info->active && hlist_empty(&info->swapped))
-		clock_stop(info, event->ctx->time);
+	perf_level_changed(event->cgrp, event->cpu);
 }
 
 /*
@@ -85,9 +74,17 @@ static bool pmu_open(struct perf_event_pmu_context *epc)
 	return !(epc->switching & SWITCH_RESCHED);
 }
 
-static void pmus_close(struct perf_event_context *ctx)
+static void pmu_resched(struct perf_event_pmu_context *epc)
+{
+	pmu_open(epc);
+	epc->switching |= SWITCH_RESCHED;
+}
+
+/* Returns whether some group is left without counters. */
+static bool pmus_close(struct perf_event_context *ctx)
 {
 	struct perf_event_pmu_context *epc;
+	bool crowded = false;
 
 	list_for_each_entry(epc, &ctx->pmu_ctx_list, pmu_ctx_entry) {
 		if (!epc->switching)
@@ -100,13 +97,17 @@ static void pmus_close(struct perf_event_context *ctx)
 				perf_pmu_disable(epc->pmu);
 			}
 			perf_pmu_ctx_resched(epc);
+			crowded |= epc->rotate_necessary;
 		}
 		epc->switching = 0;
 		perf_pmu_enable(epc->pmu);
 	}
+
+	return crowded;
 }
 
-static void group_enter(struct perf_event *leader)
+/* @crowded: the groups of its level did not all fit last time. */
+static void group_enter(struct perf_event *leader, bool crowded)
 {
 	struct perf_event_pmu_context *epc = leader->pmu_ctx;
 
@@ -114,7 +115,8 @@ static void group_enter(struct perf_event *leader)
 		return;
 
 	/* Whether an exclusive group goes on depends on the order. */
-	if (!leader->attr.exclusive && perf_group_add(leader, 1))
+	if ((!crowded || in_software_context(leader)) && !leader->attr.exclusive &&
+	    perf_group_add(leader, 1))
 		epc->switching |= SWITCH_ADDED;
 	else
 		epc->switching |= SWITCH_RESCHED;
@@ -129,8 +131,14 @@ static void swap_out_list(struct perf_event_pmu_context *epc, struct list_head *
 	struct perf_event *leader, *next;
 
 	list_for_each_entry_safe(leader, next, active, active_list) {
-		if (leader->cgrp && !this_cpu_ptr(leader->cgrp->info)->active && pmu_open(epc))
-			group_sched_out(leader, epc->ctx);
+		if (!leader->cgrp || this_cpu_ptr(leader->cgrp->info)->active)
+			continue;
+		if (!pmu_open(epc))
+			return;
+
+		group_sched_out(leader, epc->ctx);
+		if (SHARED && epc == this_share()->epc)
+			perf_share_make_room(this_share());
 	}
 }
 
@@ -151,155 +159,134 @@ static void swap_in(struct perf_cgroup_info *info, struct perf_cgroup_info *ance
 {
 	struct perf_event *event;
 
-	for (; info != ancestor; info = info->parent) {
+	for (; info != ancestor; info = info->above) {
 		hlist_for_each_entry(event, &info->swapped, swapped_entry) {
 			/* Hotplug removes an event for good, but it can still be enabled. */
-			if (event == event->group_leader &&
+			if (event->pmu_ctx->switching < SWITCH_RESCHED &&
+			    event == event->group_leader &&
 			    (event->attach_state & PERF_ATTACH_CONTEXT))
-				group_enter(event);
+				group_enter(event, info->crowded);
 		}
 	}
 }
 
-static void settle_sources(struct perf_source_cpu *sc)
+/* Last, as nothing may sample the sources once some have been added. */
+static __always_inline bool settle_sources(struct perf_cpu_context *cpuctx,
+					   struct perf_share_cpu *share)
 {
-	for (; sc; sc = sc->unsettled) {
-		struct perf_event *leader = perf_source_leader(sc);
+	struct perf_cgroup_taps *taps;
+	enum perf_sched_action action;
 
-		if (sc->was_wanted == !!sc->wanted)
-			continue;
-
-		if (sc->wanted && perf_source_queue(sc))
-			group_enter(leader);
-		else if (leader->pmu_ctx->rotate_necessary)
-			pmu_open(leader->pmu_ctx);
-	}
-}
-
-/* The part of a switch that writes to PMUs. */
-static noinline void reprogram(struct perf_cpu_context *cpuctx, bool swapped,
-			       struct perf_cgroup_info *to, struct perf_cgroup_info *ancestor)
-{
-	bool sources = IS_ENABLED(CONFIG_CGROUP_PERF_SHARED) && cpuctx->unsettled;
-
-	if (swapped) {
-		swap_out(&cpuctx->ctx);
-		swap_in(to, ancestor);
-	}
-	if (sources)
-		settle_sources(cpuctx->unsettled);
-
-	pmus_close(&cpuctx->ctx);
-
-	if (sources) {
-		cpuctx->unsettled = NULL;
-		perf_sources_park(cpuctx);
-	}
-}
-
-static __always_inline void sample_leader(struct perf_cpu_context *cpuctx,
-					  struct perf_source_cpu *sc)
-{
-	struct perf_event *leader = perf_source_leader(sc);
-
-	/* If it is on a PMU that has room for all, it can stay, wanted or not. */
-	if (unlikely(leader->state != PERF_EVENT_STATE_ACTIVE ||
-		     leader->pmu_ctx->rotate_necessary)) {
-		sc->was_wanted = sc->wanted;
-		sc->unsettled = cpuctx->unsettled;
-		cpuctx->unsettled = sc;
-	}
-
-	perf_source_sample_times(sc, cpuctx->ctx.time);
-	perf_source_sample_count(sc, 0);
-}
-
-/*
- * A group is marked as sampled with a number that is not the switch's own. Each
- * of its taps then comes here, and the taps of lone events need not ask.
- */
-static __always_inline void credit_group(struct perf_cpu_context *cpuctx,
-					 struct perf_tap_cpu *tc, u64 seq, const int sign)
-{
-	struct perf_source_cpu *sc = tc->source;
-
-	if (sc->seq != seq + 1) {
-		sc->seq = seq + 1;
-		sample_leader(cpuctx, sc);
-		for (unsigned int i = 1; i < sc->nr; i++)
-			perf_source_sample_count(sc, i);
-	}
-	perf_tap_credit_siblings(tc, sign);
-}
-
-/* Leave a level (@sign is 1) or enter it (-1). Returns whether it swaps events. */
-static __always_inline bool
-switch_level(struct perf_cpu_context *cpuctx, struct perf_cgroup_info *info, u64 seq,
-	     const int sign)
-{
-	struct perf_tap_cpu *tc;
-
-	hlist_for_each_entry(tc, &info->taps, node) {
-		struct perf_source_cpu *sc = tc->source;
-
-		if (sc->seq != seq) {
-			if (sc->nr == 1) {
-				sc->seq = seq;
-				sample_leader(cpuctx, sc);
-			} else {
-				credit_group(cpuctx, tc, seq, sign);
-			}
-		}
-		perf_tap_credit_leader(tc, sc, sign);
-	}
-
-	if (likely(hlist_empty(&info->swapped)))
+	if (!SHARED || !(share->waiting | share->rate))
 		return false;
 
-	if (sign > 0)
-		clock_stop(info, cpuctx->ctx.time);
+	taps = &this_cpu_ptr(cpuctx->cgrp->info)->taps;
+	if (likely(taps->reviewed == share->layout)) {
+		share->rate = taps->rate;
+		return false;
+	}
+
+	action = perf_sched_review(share);
+	if (action == PERF_SCHED_KEEP)
+		return false;
+
+	if (action == PERF_SCHED_FILL && pmu_open(share->epc))
+		perf_sched_fill(share);
 	else
-		clock_start(info, cpuctx->ctx.time);
+		pmu_resched(share->epc);
 
 	return true;
 }
 
-static void switch_watched(struct perf_cpu_context *cpuctx,
-			   struct perf_cgroup_info *from, struct perf_cgroup_info *to)
+static noinline void swap_levels(struct perf_cpu_context *cpuctx, struct perf_cgroup_info *to,
+				 struct perf_cgroup_info *ancestor)
 {
-	struct perf_cgroup_info *entered = to;
-	u64 seq = cpuctx->switches + 1;
-	bool swapped = false;
+	bool crowded;
 
-	read_clock(&cpuctx->ctx);
+	swap_out(&cpuctx->ctx);
+	swap_in(to, ancestor);
+	settle_sources(cpuctx, this_share());
+	crowded = pmus_close(&cpuctx->ctx);
 
-	WRITE_ONCE(cpuctx->switches, seq);
-	smp_wmb(); /* see perf_tap_peek_begin() */
-
-	/* Two different cgroups on one level are both below the ancestor. */
-	do {
-		int deeper = from->level - to->level;
-
-		if (deeper >= 0) {
-			swapped |= switch_level(cpuctx, from, seq, 1);
-			from = from->parent;
-		}
-		if (deeper <= 0) {
-			swapped |= switch_level(cpuctx, to, seq, -1);
-			to = to->parent;
-		}
-	} while (from != to);
-
-	smp_wmb(); /* see perf_tap_peek_valid() */
-	WRITE_ONCE(cpuctx->switches, seq + 1);
-
-	if (unlikely(swapped || cpuctx->unsettled))
-		reprogram(cpuctx, swapped, entered, to);
+	/* By level, as rescheduling may have changed the chain. */
+	for (; to->level > ancestor->level; to = to->above)
+		to->crowded = crowded;
 }
 
-static bool is_watched(struct perf_cgroup_info *info)
+static noinline void switch_cells(struct perf_cpu_context *cpuctx, struct perf_interval passed,
+				  u64 seq)
 {
-	return !hlist_empty(&info->taps) || !hlist_empty(&info->swapped);
+	perf_cells_switch(this_share(), cpuctx->cgrp, passed, seq);
+}
+
+/* The two cgroups have the same watched levels, but a tree counts one of them. */
+static noinline void switch_trees(struct perf_cpu_context *cpuctx, struct perf_cgroup *cgrp)
+{
+	u64 now = read_clock(&cpuctx->ctx);
+	struct perf_share_cpu *share = this_share();
+
+	WRITE_ONCE(share->seq, share->seq + 2);
+	perf_cells_switch(share, cgrp, perf_share_advance(share, now), share->seq);
+	if (unlikely(settle_sources(cpuctx, share)))
+		pmus_close(&cpuctx->ctx);
+}
+
+static __always_inline void switch_watched(struct perf_cpu_context *cpuctx,
+					   struct perf_cgroup_info *from,
+					   struct perf_cgroup_info *to)
+{
+	struct perf_cgroup_info *ancestor = to, *info = from;
+	struct perf_share_cpu *share = this_share();
+	u64 now = read_clock(&cpuctx->ctx), seq = 0;
+	bool swapped = false;
+
+	if (SHARED) {
+		struct perf_interval passed = perf_share_advance(share, now);
+
+		seq = share->seq + 1;
+		WRITE_ONCE(share->seq, seq);
+		smp_wmb(); /* see perf_tap_peek_begin() */
+
+		if (cpuctx->nr_trees)
+			switch_cells(cpuctx, passed, seq);
+	}
+
+	/* Enter first, so that a software source that both want stays on. */
+	while (info != ancestor) {
+		if (info->level > ancestor->level) {
+			info = info->above;
+			continue;
+		}
+
+		if (SHARED)
+			perf_taps_switch(share, ancestor, now, seq, -1);
+		perf_level_start(ancestor, now);
+		swapped |= !hlist_empty(&ancestor->swapped);
+		ancestor = ancestor->above;
+	}
+
+	for (; from != ancestor; from = from->above) {
+		if (SHARED)
+			perf_taps_switch(share, from, now, seq, 1);
+		perf_level_stop(from, now);
+		swapped |= !hlist_empty(&from->swapped);
+	}
+
+	if (SHARED) {
+		smp_wmb(); /* see perf_tap_peek_valid() */
+		WRITE_ONCE(share->seq, seq + 1);
+	}
+
+	if (unlikely(swapped))
+		swap_levels(cpuctx, to, ancestor);
+	else if (unlikely(settle_sources(cpuctx, share)))
+		pmus_close(&cpuctx->ctx);
+}
+
+static noinline void switch_levels(struct perf_cpu_context *cpuctx, struct perf_cgroup_info *from,
+				   struct perf_cgroup_info *to)
+{
+	switch_watched(cpuctx, perf_cgroup_nearest(cpuctx, from), perf_cgroup_nearest(cpuctx, to));
 }
 
 /**
@@ -320,17 +307,12 @@ void perf_cgroup_switch_to(struct perf_cpu_context *cpuctx, struct perf_cgroup *
 	to = this_cpu_ptr(cgrp->info);
 	WRITE_ONCE(cpuctx->cgrp, cgrp);
 
-	/* If no level that differs is watched, not even the clock is read. */
-	while (from != to) {
-		if (is_watched(from->level >= to->level ? from : to)) {
-			switch_watched(cpuctx, from, to);
-			break;
-		}
-		if (from->level >= to->level)
-			from = from->parent;
-		else
-			to = to->parent;
-	}
+	/* If nothing that differs is watched, not even the clock is read. */
+	if (from->nearest != to->nearest ||
+	    from->watch_gen != cpuctx->watch_gen || to->watch_gen != cpuctx->watch_gen)
+		switch_levels(cpuctx, from, to);
+	else if (SHARED && cpuctx->nr_trees && perf_cells_switching(this_share(), cgrp))
+		switch_trees(cpuctx, cgrp);
 unlock:
 	raw_spin_unlock(&cpuctx->ctx.lock);
 }
@@ -339,19 +321,20 @@ unlock:
  * perf_cgroup_refill - hand out the counters that a task has just given up
  * @cpuctx: this CPU's context; interrupts are off
  *
- * The task's pinned or exclusive events may have displaced groups that both
- * cgroups want. The switch does not look at those.
+ * The task's pinned events may have displaced groups that both cgroups want.
+ * The switch does not look at those.
  */
 void perf_cgroup_refill(struct perf_cpu_context *cpuctx)
 {
 	struct perf_event_context *ctx = &cpuctx->ctx;
+	struct perf_share_cpu *share = this_share();
 	struct perf_event_pmu_context *epc;
 
 	raw_spin_lock(&ctx->lock);
 	list_for_each_entry(epc, &ctx->pmu_ctx_list, pmu_ctx_entry) {
-		if (epc->rotate_necessary) {
+		if (epc->rotate_necessary || (SHARED && epc == share->epc && share->waiting)) {
 			read_clock(ctx);
-			pmu_open(epc);
+			pmu_resched(epc);
 		}
 	}
 	pmus_close(ctx);

@@ -27,11 +27,7 @@ static int sysctl_perf_event_cgroup_share __read_mostly = 1;
 
 static struct perf_reading view_read(struct perf_event *event)
 {
-	struct perf_reading now = { };
-
-	perf_tap_read(event->group_leader->share.tap, event->cpu, event->share.index, &now);
-
-	return now;
+	return perf_tap_read(event->group_leader->share.tap, event->cpu, event->share.index);
 }
 
 /**
@@ -64,7 +60,13 @@ bool perf_view_needs_cpu(struct perf_event *event)
 	       perf_tap_needs_cpu(event->group_leader->share.tap, event->cpu);
 }
 
-/* The caller reschedules the PMU if the cgroup is running. */
+/* Would rescheduling the PMU do anything for this view? */
+bool perf_view_waits(struct perf_event *event)
+{
+	return perf_tap_waits(event->group_leader->share.tap, event->cpu);
+}
+
+/* The caller reschedules the PMU if perf_view_waits(). */
 void perf_view_enable(struct perf_event *event)
 {
 	if (event == event->group_leader)
@@ -172,8 +174,7 @@ static void __promote(void *data)
 	struct perf_tap *old = p->leader->share.tap;
 
 	/* A CPU that is coming online takes events before it has its sources back. */
-	if (group_may_share(p->leader) &&
-	    perf_source_installed(per_cpu_ptr(p->tap->source->cpu, p->leader->cpu))) {
+	if (group_may_share(p->leader) && perf_share_of(p->leader->cpu)->online) {
 		group_change_path(p->leader, p->tap);
 		p->tap = old;
 	}
@@ -340,8 +341,8 @@ struct perf_event **perf_view_leave(struct perf_event *event)
 }
 
 /*
- * @event is leaving its context. Either it is alone, or its CPU is going
- * offline and the whole group follows, so the PMU needs no rescheduling.
+ * @event is leaving its context, and may yet be enabled. Either it is alone, or its
+ * CPU is going offline and the whole group follows, so the PMU needs no rescheduling.
  */
 void perf_view_remove(struct perf_event *event)
 {
@@ -361,6 +362,7 @@ void perf_view_release(struct perf_event *event, struct perf_event **survivors)
 		put_event(*next);
 	}
 	kfree(survivors);
+	event->share.view = false;
 	perf_tap_put(event->share.tap);
 }
 

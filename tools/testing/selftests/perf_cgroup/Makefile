@@ -4,7 +4,7 @@ SAMPLES := ../../../../samples/perf_cgroup
 CFLAGS += -O2 -Wall -pthread $(KHDR_INCLUDES)
 
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
-TEST_GEN_PROGS_EXTENDED := $(basename $(wildcard *_bench.c *_stress.c))
+TEST_GEN_PROGS_EXTENDED := $(basename $(wildcard *_bench.c *_stress.c known_work.c))
 TEST_PROGS := $(wildcard *_test.sh)
 TEST_GEN_FILES := $(basename $(notdir $(wildcard $(SAMPLES)/*.c)))
 LOCAL_HDRS := $(wildcard *.h)

@@ -15,14 +15,7 @@
 
 #include <string.h>
 
-#include "../cgroup/cgroup_util.h"
 #include "attr.h"
-
-static long kernel_bytes(void)
-{
-	return 1024 * (cg_read_key_long("/proc", "meminfo", "Slab:") +
-		       cg_read_key_long("/proc", "meminfo", "Percpu:"));
-}
 
 /* Arm and x86 count function calls apart; PowerPC has one line for all IPIs. */
 static long count_ipis(void)

@@ -35,6 +35,12 @@ TEST_F(first, child_cgroup_takes_events)
 	EXPECT_LE(0, try_open(self->clock, cgroup("a"), 0, -1, PERF_FLAG_PID_CGROUP));
 }
 
+TEST_F(first, root_has_the_files_of_its_children)
+{
+	EXPECT_EQ(access(cgroup_path("", "perf_event.perf"), F_OK),
+		  access(cgroup_path("/", "perf_event.perf"), F_OK));
+}
+
 /* cpu-clock counts its own running time. */
 static void expect_true_time(struct __test_metadata *_metadata, int fd)
 {

@@ -67,6 +67,16 @@ struct reading read_event(int fd)
 	return reading;
 }
 
+double running_share(struct reading reading)
+{
+	return reading.enabled ? (double)reading.running / reading.enabled : 0;
+}
+
+double scaled_count(struct reading reading)
+{
+	return reading.running ? reading.count / running_share(reading) : 0;
+}
+
 void control(int fd, unsigned long request, unsigned long arg)
 {
 	if (ioctl(fd, request, arg))

@@ -21,9 +21,11 @@ FIXTURE_VARIANT(cg) {
 };
 
 FIXTURE_VARIANT_ADD(cg, v2_shared) { .version = 2, .shared = true };
-FIXTURE_VARIANT_ADD(cg, v2_swapped) { .version = 2, .shared = false };
 FIXTURE_VARIANT_ADD(cg, v1_shared) { .version = 1, .shared = true };
+#ifndef ONLY_SHARED
+FIXTURE_VARIANT_ADD(cg, v2_swapped) { .version = 2, .shared = false };
 FIXTURE_VARIANT_ADD(cg, v1_swapped) { .version = 1, .shared = false };
+#endif
 
 FIXTURE_SETUP(cg)
 {

@@ -24,7 +24,7 @@
 #define SHARE_SYSCTL	"/proc/sys/kernel/perf_event_cgroup_share"
 
 /* The documented limits. */
-#define MAX_SOURCES	1024
+#define MAX_SOURCES	1024	/* for each user */
 #define MAX_MEMBERS	32
 
 /* cgroups.c: names are relative to a scratch cgroup; "/" is the root. */
@@ -46,6 +46,7 @@ long get_number(const char *file);
 void set_number(const char *file, long value);
 bool set_online(int cpu, bool online);
 void raise_fd_limit(void);
+long kernel_bytes(void);
 bool can_fail_allocations(void);
 void fail_allocation(int nth);
 bool allocation_failed(void);
@@ -63,6 +64,8 @@ int try_open(struct perf_event_attr attr, int pid, int cpu, int group, unsigned 
 int must(int fd);
 int open_cgroup(struct perf_event_attr attr, const char *name, int cpu, int group);
 struct reading read_event(int fd);
+double running_share(struct reading reading);
+double scaled_count(struct reading reading);
 void control(int fd, unsigned long request, unsigned long arg);
 int try_give_to_bpf(int fd);
 
@@ -76,6 +79,8 @@ void work_in(const char *name, int units);
 void pin(int cpu);
 pid_t fork_worker(int keep);
 pid_t start_worker(const char *name, int cpu);
+pid_t start_job(const char *name, int units, __u64 burst, __u64 period);
+void wait_for_jobs(void);
 void stop_workers(void);
 void switch_between(const char *a, const char *b, int times);
 __u64 now_ns(void);

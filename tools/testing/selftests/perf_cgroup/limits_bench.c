@@ -157,6 +157,21 @@ static void multiplex(void)
 		close(fds[i]);
 }
 
+/* An unpatched kernel has none. */
+static void use_tree(void)
+{
+	static char buffer[1 << 16];
+	int dir = cgroup(""), fd = try_open_tree(work_attr(), dir, -1);
+
+	switch_flat();
+	switch_deep();
+	while (read(fd, buffer, sizeof(buffer)) > sizeof(buffer) / 2)
+		;
+	ioctl(fd, PERF_EVENT_IOC_RESET, 0);
+	close(fd);
+	close(dir);
+}
+
 static int perf_hotplug_state(void)
 {
 	FILE *states = fopen("/sys/devices/system/cpu/hotplug/states", "r");
@@ -259,6 +274,8 @@ int main(int argc, char **argv)
 	if (find_aux_attr(&aux_attr))
 		measure("aux", use_aux, 3);
 	measure("multiplex", multiplex, 3);
+	if (try_open_tree(work_attr(), -1, -1) == -EBADF)
+		measure("tree", use_tree, 3);
 	evict_residents();
 	measure("close", remove_all, 1);
 	set_online(1, true);

@@ -4,6 +4,7 @@
  * turn: the call gives ENOMEM or the event swaps, and nothing is left behind.
  */
 
+#include "../cgroup/cgroup_util.h"
 #include "attr.h"
 #include "fixture.h"
 
@@ -142,6 +143,47 @@ TEST_F_TIMEOUT(afterwards, every_source_is_free, 600)
 	/* One that exists takes no more room. */
 	clock.config2 = 0;
 	open_all_cpus(clock, "b", -1);
+
+	/* The limit is each user's own. */
+	clock.config2 = MAX_SOURCES;
+	ASSERT_EQ(0, setresuid(NOBODY, 0, 0));
+	EXPECT_LE(0, try_open_attr(clock, dir, -1, -1));
+	ASSERT_EQ(0, setresuid(0, 0, 0));
+}
+
+static long charged(const char *name)
+{
+	return get_number(cgroup_path(name, "memory.current"));
+}
+
+TEST_F_TIMEOUT(afterwards, the_opener_pays, 600)
+{
+	struct perf_event_attr clock = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK);
+	long before, each = 1024 * sysconf(_SC_NPROCESSORS_CONF);
+	int dir = cgroup("a");
+	char name[16];
+
+	if (cg_write(cgroup_path("/", ""), "cgroup.subtree_control", "+memory") ||
+	    cg_write(cgroup_path("", ""), "cgroup.subtree_control", "+memory"))
+		SKIP(return, "needs the memory controller");
+
+	/* A source has an event on each CPU. */
+	enter("opener");
+	before = charged("opener");
+	for (clock.config2 = 5000; clock.config2 < 5500; clock.config2++)
+		must(try_open_attr(clock, dir, -1, -1));
+	EXPECT_GT(charged("opener") - before, 500 * (each + 1024));
+
+	/* Whoever makes the cgroups of a tree. */
+	for (int i = 0; i < 32; i++)
+		must(try_open_tree(clock, dir, -1));
+	leave();
+	before = charged("opener");
+	for (int i = 0; i < 200; i++) {
+		sprintf(name, "a/%d", i);
+		close(cgroup(name));
+	}
+	EXPECT_GT(charged("opener") - before, 32 * 200 * 100);
 }
 
 TEST_HARNESS_MAIN

@@ -7,8 +7,8 @@
  * One thread for each CPU works on a common table of events, on that version of
  * cgroups. A seed fixes each thread's operations, but not how they interleave.
  * Counts and times must never go backwards, running must never exceed enabled,
- * both paths must be taken, and no cgroup may be left over. The kernel's own
- * checks do the rest.
+ * both paths must be taken, and no cgroup may be left over. Meanwhile a tree of
+ * all the cgroups must add up in each report. The kernel's own checks do the rest.
  */
 
 #include <pthread.h>
@@ -20,7 +20,7 @@
 
 #include "../cgroup/cgroup_util.h"
 #include "../kselftest.h"
-#include "attr.h"
+#include "tree.h"
 
 #define MAX_THREADS	64
 
@@ -33,6 +33,7 @@ static const char * const names[] = { "/", "", "a", "a/x", "a/y", "a/x/z", "b", 
 static struct slot {
 	pthread_mutex_t lock;
 	int fd, cpu, name;
+	bool tree;
 	char kind[64];
 	unsigned long serial;
 	struct reading last;
@@ -62,16 +63,17 @@ static struct slot borrow(struct slot *slot)
 	return copy;
 }
 
-static void replace(struct slot *slot, int fd, int cpu, int name, const char *kind)
+static void replace(struct slot *slot, int fd, const struct slot *new)
 {
 	int old;
 
 	pthread_mutex_lock(&slot->lock);
 	old = slot->fd;
 	slot->fd = fd;
-	slot->cpu = cpu;
-	slot->name = name;
-	snprintf(slot->kind, sizeof(slot->kind), "%s", kind);
+	slot->cpu = new->cpu;
+	slot->name = new->name;
+	slot->tree = new->tree;
+	strcpy(slot->kind, new->kind);
 	slot->serial++;
 	slot->last = (struct reading) { };
 	pthread_mutex_unlock(&slot->lock);
@@ -92,7 +94,7 @@ static struct perf_event_attr random_attr(void)
 	static const __u64 software[] = {
 		PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_CPU_CLOCK,
 	};
-	struct perf_event_attr attr = (have_cycles ? cycles_attr : distinct_attr)(pick(3));
+	struct perf_event_attr attr = (have_cycles ? cycles_attr : distinct_attr)(pick(pick(2) ? 3 : 16));
 
 	if (!pick(3))
 		attr = event_attr(PERF_TYPE_SOFTWARE, software[pick(ARRAY_SIZE(software))]);
@@ -113,6 +115,7 @@ static void op_open(struct slot *slot)
 	int how = pick(8), dir, fd;
 
 	group.name = pick(ARRAY_SIZE(names));
+	group.tree = group.cpu < 0 && pick(2);
 	if (pick(2)) {
 		struct slot other = borrow(&slots[pick(ARRAY_SIZE(slots))]);
 
@@ -121,7 +124,14 @@ static void op_open(struct slot *slot)
 	}
 
 	dir = open(cgroup_path(names[group.name], ""), O_RDONLY);
-	if (how == 0)
+	if (group.cpu < 0 && how && pick(2))
+		attr.read_format |= PERF_FORMAT_ESTIMATE;
+	if (group.tree && pick(2))
+		attr.read_format |= PERF_FORMAT_GROUP;
+
+	if (group.tree)
+		fd = try_open_tree(attr, dir, group.fd);
+	else if (how == 0)
 		fd = try_open(attr, group.cpu < 0 ? 0 : -1, group.cpu, group.fd, 0);
 	else if (how < 4 && group.cpu >= 0)
 		fd = try_open(attr, dir, group.cpu, group.fd, PERF_FLAG_PID_CGROUP);
@@ -136,12 +146,12 @@ static void op_open(struct slot *slot)
 		 attr.sample_period ? ", sampling" : "");
 	opened += fd >= 0;
 	if (fd >= 0)
-		replace(slot, fd, group.cpu, group.name, group.kind);
+		replace(slot, fd, &group);
 }
 
 static void op_close(struct slot *slot)
 {
-	replace(slot, -1, 0, 0, "");
+	replace(slot, -1, &(struct slot) { });
 }
 
 static void op_toggle(struct slot *slot)
@@ -164,9 +174,10 @@ static void op_reset(struct slot *slot)
 static void op_read(struct slot *slot)
 {
 	struct slot before = borrow(slot);
-	struct reading now, last = before.last;
-	bool valid = read(before.fd, &now, sizeof(now)) == sizeof(now);
+	struct reading buffer[16], now, last = before.last;
+	bool valid = read(before.fd, buffer, sizeof(buffer)) > 0 && !before.tree;
 
+	now = buffer[0];
 	close(before.fd);
 	pthread_mutex_lock(&slot->lock);
 	if (valid && slot->serial == before.serial) {
@@ -182,6 +193,16 @@ static void op_read(struct slot *slot)
 		slot->last = now;
 	}
 	pthread_mutex_unlock(&slot->lock);
+}
+
+static pthread_mutex_t whole_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct tree whole;
+
+static void op_report(struct slot *slot)
+{
+	pthread_mutex_lock(&whole_lock);
+	trees_read_part(&whole, 1, 128 << pick(5));
+	pthread_mutex_unlock(&whole_lock);
 }
 
 static void op_mmap(struct slot *slot)
@@ -269,8 +290,9 @@ static const struct {
 } ops[] = {
 	{ op_read, 3500 }, { op_toggle, 2000 }, { op_open, 1200 }, { op_close, 400 },
 	{ op_reset, 400 }, { op_wake, 1500 }, { op_yield, 500 }, { op_mmap, 100 },
-	{ op_bpf, 20 }, { op_prctl, 20 }, { op_show, 150 }, { op_mkdir, 80 },
-	{ op_rmdir, 40 }, { op_move, 60 }, { op_sysctl, 25 }, { op_hotplug, 5 },
+	{ op_bpf, 20 }, { op_prctl, 20 }, { op_show, 150 }, { op_mkdir, 160 },
+	{ op_rmdir, 120 }, { op_move, 60 }, { op_sysctl, 25 }, { op_hotplug, 5 },
+	{ op_report, 300 },
 };
 
 static void *run(void *number)
@@ -317,6 +339,7 @@ int main(int argc, char **argv)
 	have_pmu();
 	fd = try_open(cycles_attr(0), -1, 0, -1, 0);
 	have_cycles = !close(fd);
+	whole = tree_of(open_cgroup_tree(have_cycles ? cycles_attr(0) : work_attr(), "", -1));
 
 	for (int i = 0; i < ARRAY_SIZE(slots); i++)
 		slots[i] = (struct slot) { .lock = PTHREAD_MUTEX_INITIALIZER, .fd = -1 };
@@ -350,6 +373,7 @@ int main(int argc, char **argv)
 	       unplugged);
 	printf("# a cgroup was seen %lu times with shared events, and %lu with swapped ones\n",
 	       shared, swapped);
+	printf("# a tree reported %d cgroups\n", whole.nr);
 	if (operations >= BOTH_PATHS_OPS && !(shared && swapped))
 		errx(1, "seed %lu: no event was %s", seed, shared ? "swapped" : "shared");
 

@@ -7,9 +7,9 @@
  *
  *	NAME  NS-WITHOUT  NS-ADDED  PERCENT-RUNNING-OF-THE-WORST-EVENT
  *
- * It uses nothing that an unpatched kernel lacks. With -b the cgroups are
- * watched by perf stat --bpf-counters instead, which can neither sample nor
- * count a different event in each.
+ * Only the cases of trees need more than an unpatched kernel has, and it leaves
+ * them out there. With -b the cgroups are watched by perf stat --bpf-counters
+ * instead, which can neither sample nor count a different event in each.
  */
 
 #include <sched.h>
@@ -17,7 +17,7 @@
 #include <string.h>
 
 #include "../kselftest.h"
-#include "helpers.h"
+#include "attr.h"
 
 #define MAX_TASKS	100
 
@@ -26,10 +26,11 @@ struct bench_case {
 	const char *tasks[2];		/* MAX_TASKS numbered ones if NULL */
 	void (*watch)(const struct bench_case *c);
 	int n;
+	bool task_event;		/* one task is counted too, in both timings */
 	double bare;
 };
 
-static int fds[2100], nr_fds;
+static int fds[2100], nr_fds, trees[2] = { -1, -1 };
 static int switches = 20000;
 
 static bool bperf;
@@ -45,13 +46,10 @@ static const char *number(int n)
 }
 
 /* As perf stat does it. Without @name, for the whole CPU. */
-static void add_event(const char *name, __u64 config, __u64 config2, __u64 period)
+static void add_attr(const char *name, struct perf_event_attr attr)
 {
-	struct perf_event_attr attr = event_attr(PERF_TYPE_HARDWARE, config);
 	int fd;
 
-	attr.config2 = config2;
-	attr.sample_period = period;
 	attr.sample_type = PERF_SAMPLE_IDENTIFIER;
 	attr.disabled = 1;
 	attr.inherit = 1;
@@ -59,6 +57,15 @@ static void add_event(const char *name, __u64 config, __u64 config2, __u64 perio
 	fd = name ? open_cgroup(attr, name, 0, -1) : must(try_open(attr, -1, 0, -1, 0));
 	control(fd, PERF_EVENT_IOC_ENABLE, 0);
 	fds[nr_fds++] = fd;
+}
+
+static void add_event(const char *name, __u64 config, __u64 config2, __u64 period)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_HARDWARE, config);
+
+	attr.config2 = config2;
+	attr.sample_period = period;
+	add_attr(name, attr);
 }
 
 static void watch(const char *name)
@@ -122,7 +129,73 @@ static void watch_different_events(const struct bench_case *c)
 		add_event(number(i), PERF_COUNT_HW_INSTRUCTIONS, i + 1, 0);
 }
 
-#define DEEP "1/2/3/4/5/6/7/8/9/10/11/12/"
+/* Of the two cgroups, the root has no events: it stands for the idle task. */
+static void add_to_both(const struct bench_case *c, struct perf_event_attr attr)
+{
+	for (int task = 0; task < 2; task++) {
+		if (*c->tasks[task] != '/')
+			add_attr(c->tasks[task], attr);
+	}
+}
+
+static void watch_n_events(const struct bench_case *c)
+{
+	for (int i = 0; i < c->n; i++)
+		add_to_both(c, distinct_attr(i));
+}
+
+static void watch_n_and_software(const struct bench_case *c)
+{
+	static const __u64 software[] = {
+		PERF_COUNT_SW_CPU_CLOCK, PERF_COUNT_SW_CONTEXT_SWITCHES,
+		PERF_COUNT_SW_CPU_MIGRATIONS, PERF_COUNT_SW_PAGE_FAULTS,
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(software); i++)
+		add_to_both(c, event_attr(PERF_TYPE_SOFTWARE, software[i]));
+	watch_n_events(c);
+}
+
+/* Those of perf stat's default events that the PMU has. */
+static void watch_default_events(const struct bench_case *c)
+{
+	static const __u64 hardware[] = {
+		PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS,
+		PERF_COUNT_HW_BRANCH_INSTRUCTIONS, PERF_COUNT_HW_BRANCH_MISSES,
+	};
+
+	watch_n_and_software(c);
+	for (int i = 0; i < ARRAY_SIZE(hardware); i++) {
+		struct perf_event_attr attr = event_attr(PERF_TYPE_HARDWARE, hardware[i]);
+
+		if (!close(try_open(attr, -1, 0, -1, 0)))
+			add_to_both(c, attr);
+	}
+}
+
+static void run_software_elsewhere(const struct bench_case *c)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES);
+
+	for (attr.config2 = 0; attr.config2 < c->n; attr.config2++)
+		add_attr("another", attr);
+	switch_between("another", "/", 2);
+}
+
+static bool have_trees(void)
+{
+	return try_open_tree(work_attr(), -1, -1) == -EBADF;
+}
+
+static void watch_tree(const struct bench_case *c)
+{
+	for (int i = 0; i < 2; i++)
+		trees[i] = open_cgroup_tree(event_attr(PERF_TYPE_HARDWARE, i), "", -1);
+}
+
+#define TEN "1/2/3/4/5/6/7/8/9/10/"
+#define DEEP TEN "11/12/"
+#define DEEPEST TEN TEN "1/2/3/4/5/6/7/8/9"
 
 static struct bench_case cases[] = {
 	{ "flat",	{ "0", "1" },			watch_n_cgroups, 2 },
@@ -133,6 +206,17 @@ static struct bench_case cases[] = {
 	{ "tools",	{ "0", "1" },			watch_with_n_tools, 3 },
 	{ "deep",	{ DEEP "k/qos/p1/c", DEEP "k/qos/p2/c" }, watch_every_level },
 	{ "different",	{ },				watch_different_events },
+	{ "default",	{ "0", "1" },			watch_default_events },
+	{ "idle-default", { "0", "/" },			watch_default_events },
+	{ "idle-5",	{ "0", "/" },			watch_n_events, 5 },
+	{ "idle-10",	{ "0", "/" },			watch_n_events, 10 },
+	{ "idle-50",	{ "0", "/" },			watch_n_events, 50 },
+	{ "idle-8+4",	{ "0", "/" },			watch_n_and_software, 8 },
+	{ "crowded",	{ "0", "1" },			watch_n_events, 10 },
+	{ "software",	{ "0", "1" },			run_software_elsewhere, 50 },
+	{ "tree",	{ "0", "1" },			watch_tree },
+	{ "tree-30",	{ "a/" DEEPEST, "b/" DEEPEST },	watch_tree },
+	{ "own-event",	{ "0", "1" },			watch_n_events, 10, true },
 };
 
 /* perf counts for as long as its command, cat, has input. */
@@ -187,7 +271,7 @@ static __u64 mark(void)
 static double time_switch(const struct bench_case *c)
 {
 	int nr = c->tasks[0] ? 2 : MAX_TASKS, pipes[MAX_TASKS][2];
-	int rounds = switches / nr ?: 1;
+	int rounds = switches / nr ?: 1, own = -1;
 	pid_t pids[MAX_TASKS];
 	__u64 time = 0;
 
@@ -204,6 +288,9 @@ static double time_switch(const struct bench_case *c)
 		move_task(pids[i], c->tasks[0] ? c->tasks[i] : number(i));
 	}
 
+	if (c->task_event)
+		own = must(try_open(work_attr(), pids[1], -1, -1, 0));
+
 	/*
 	 * Let earlier cases finish freeing. Then warm up for long enough that
 	 * PowerPC stops switching the floating point registers.
@@ -218,6 +305,7 @@ static double time_switch(const struct bench_case *c)
 	}
 	time = mark() - time;
 
+	close(own);
 	leave();
 	for (int i = 0; i < nr; i++) {
 		if (i && !kill(pids[i], SIGKILL))
@@ -233,6 +321,10 @@ static double close_events(void)
 {
 	double worst = 100;
 
+	for (int i = 0; i < 2; i++) {
+		close(trees[i]);
+		trees[i] = -1;
+	}
 	while (nr_fds) {
 		struct reading reading = read_event(fds[--nr_fds]);
 
@@ -246,6 +338,9 @@ static double close_events(void)
 
 static bool chosen(const struct bench_case *c, char **names)
 {
+	if (c->watch == watch_tree && !*names)
+		return have_trees();
+
 	for (char **name = names; *name; name++) {
 		if (!strcmp(*name, c->name))
 			return true;
@@ -269,9 +364,13 @@ int main(int argc, char **argv)
 	}
 	for (c = cases; c < end; c++)
 		nr += chosen(c, argv + optind);
-	if (option != -1 || switches < 1 || nr < argc - optind)
-		errx(2, "usage: switch_bench [-b] [-n SWITCHES] [%s]...",
-		     "flat|many|nested|bystander|sampling|tools|deep|different");
+	if (option != -1 || switches < 1 || nr < argc - optind) {
+		fputs("usage: switch_bench [-b] [-n SWITCHES] [CASE]...\nThe cases:", stderr);
+		for (c = cases; c < end; c++)
+			fprintf(stderr, " %s", c->name);
+		fputc('\n', stderr);
+		return 2;
+	}
 
 	problem = have_pmu() ? cgroups_setup(2) : "needs root and a hardware PMU";
 	if (problem)
@@ -304,7 +403,7 @@ int main(int argc, char **argv)
 		added = time_switch(c) - c->bare;
 		if (bperf)
 			stop_bperf();
-		printf("%-10s %7.0f %7.0f %6.1f\n", c->name, c->bare, added, close_events());
+		printf("%-12s %7.0f %7.0f %6.1f\n", c->name, c->bare, added, close_events());
 	}
 
 	return !cgroups_teardown();

@@ -45,6 +45,12 @@ void raise_fd_limit(void)
 		err(1, "raising the limit on descriptors");
 }
 
+long kernel_bytes(void)
+{
+	return 1024 * (cg_read_key_long("/proc", "meminfo", "Slab:") +
+		       cg_read_key_long("/proc", "meminfo", "Percpu:"));
+}
+
 bool can_fail_allocations(void)
 {
 	if (access(FAILSLAB, F_OK))

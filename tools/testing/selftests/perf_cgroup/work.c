@@ -35,10 +35,10 @@ static bool counting_instructions(void)
 #endif
 }
 
-static void run_instructions(void)
+static void run_instructions(unsigned long instructions)
 {
 #ifdef LOOP
-	unsigned long n = UNIT_INSTRUCTIONS / LOOP_LENGTH;
+	unsigned long n = instructions / LOOP_LENGTH;
 
 	asm volatile(LOOP : "+r" (n) : : "cc"
 #ifdef __powerpc__
@@ -98,9 +98,24 @@ void work(int units)
 {
 	while (units--) {
 		if (counting_instructions())
-			run_instructions();
+			run_instructions(UNIT_INSTRUCTIONS);
 		else
 			run_faults();
+	}
+}
+
+/* Do @units of instructions in bursts of @burst, one every @period ns. Needs a PMU. */
+static void work_in_bursts(int units, __u64 burst, __u64 period)
+{
+	__u64 next = now_ns();
+
+	for (__u64 done = 0; done < units * work_unit(); done += burst) {
+		struct timespec ts;
+
+		run_instructions(burst);
+		next += period;
+		ts = (struct timespec) { next / (1000 * NSEC_PER_MSEC), next % (1000 * NSEC_PER_MSEC) };
+		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &ts, NULL);
 	}
 }
 
@@ -164,6 +179,34 @@ pid_t start_worker(const char *name, int cpu)
 	close(ready[0]);
 
 	return pid;
+}
+
+/* A process that does @units of work on CPU 0 and exits; in bursts if @period is not 0. */
+pid_t start_job(const char *name, int units, __u64 burst, __u64 period)
+{
+	pid_t pid = fork_worker(STDIN_FILENO);
+
+	if (pid)
+		return pid;
+
+	pin(0);
+	enter(name);
+	if (period)
+		work_in_bursts(units, burst, period);
+	else
+		work(units);
+	leave();
+	_exit(0);
+}
+
+void wait_for_jobs(void)
+{
+	int status;
+
+	while (nr_workers) {
+		if (waitpid(workers[--nr_workers], &status, 0) < 0 || status)
+			errx(1, "a job failed");
+	}
 }
 
 void stop_workers(void)

@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Shared counting for cgroups: a source's events on one CPU. See
+ * cgroup_source.c for the model.
+ *
+ * They are initialized by their PMU and belong to the CPU's context, but are
+ * never installed in it. So no walk of the context grows with the number of
+ * sources, and hotplug does not take them away.
+ */
+
+#include <linux/init_task.h>
+#include <linux/slab.h>
+
+#include "cgroup_cpu.h"
+#include "cgroup_load.h"
+
+/*
+ * A software event costs something each time that it occurs, wherever that is.
+ * So unlike a counter, it is on only while it is wanted.
+ */
+void perf_source_toggle(struct perf_source_cpu *sc)
+{
+	for (unsigned int i = 0; i < sc->nr; i++) {
+		struct perf_event *event = sc->member[i].event;
+
+		if (sc->wanted)
+			event->pmu->add(event, PERF_EF_START);
+		else
+			event->pmu->del(event, 0);
+	}
+}
+
+static void free_group(struct perf_event *leader)
+{
+	struct perf_event *event;
+
+	if (!leader)
+		return;
+
+	while (leader->nr_siblings) {
+		event = list_last_entry(&leader->sibling_list, struct perf_event, sibling_list);
+		scoped_guard(raw_spinlock_irq, &leader->ctx->lock)
+			perf_group_detach(event);
+		put_event(event);
+	}
+	put_event(leader);
+}
+
+/* Add a member to the group of *@leader, or make it that. */
+static int add_member(const struct perf_source_key *key, unsigned int index, int cpu,
+		      struct perf_event **leader)
+{
+	struct perf_event_attr attr;
+	const struct cred *cred;
+	struct perf_event *event;
+
+	perf_source_attr(key, index, &attr);
+
+	/* It copies an event that was permitted, whoever holds that now. */
+	cred = override_creds(&init_cred);
+	event = perf_event_alloc_cpu(&attr, cpu, *leader, -1, 0);
+	revert_creds(cred);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+
+	event->group_caps = event->event_caps;
+	scoped_guard(raw_spinlock_irq, &event->ctx->lock)
+		perf_group_attach(event);
+	*leader = event->group_leader;
+
+	if (event->pmu != key->pmu)
+		return -ENOENT;
+
+	return kmem_cache_charge(event, GFP_KERNEL) ? 0 : -ENOMEM;
+}
+
+struct attachment {
+	struct perf_source	*source;
+	int			cpu;
+	struct task_struct	*task;		/* in the cgroup that the CPU runs */
+	struct perf_event	*leader;	/* a group that no source has */
+	int			err;
+};
+
+static void take_group(struct perf_source_cpu *sc, struct perf_event *leader)
+{
+	struct perf_event *event;
+
+	for_each_group_member(event, leader) {
+		sc->member[sc->nr].event = event;
+		sc->member[sc->nr++].counter = event;
+	}
+
+	if (!is_software_event(leader))
+		WRITE_ONCE(sc->state, PERF_SOURCE_OFF);
+	else if (leader->pmu->type == PERF_TYPE_SOFTWARE)
+		WRITE_ONCE(sc->state, PERF_SOURCE_SOFTWARE);
+	else
+		WRITE_ONCE(sc->state, PERF_SOURCE_CLOCK);
+}
+
+static void __attach(void *data)
+{
+	struct attachment *a = data;
+	struct perf_source_cpu *sc = per_cpu_ptr(a->source->cpu, a->cpu);
+	struct perf_share_cpu *share = perf_share_of(a->cpu);
+	bool tapped = sc->attached;
+
+	if (!sc->attached) {
+		sc->attached = true;
+		sc->key = a->source->key;
+		perf_cpu_ctx_hold(&perf_cpu_ctx(a->cpu)->ctx);
+		perf_cgroup_track(a->cpu, a->task ?: current);
+	}
+
+	/* Someone else may have been quicker. */
+	if (!a->leader || sc->nr)
+		return;
+
+	if (!is_software_event(a->leader)) {
+		if (share->epc && share->epc != a->leader->pmu_ctx) {
+			a->err = -EOPNOTSUPP;
+			return;
+		}
+		share->epc = a->leader->pmu_ctx;
+		share->nr_hardware++;
+	}
+
+	if (tapped)
+		perf_share_pause(share);
+	take_group(sc, a->leader);
+	a->leader = NULL;
+	if (tapped) {
+		share->layout++;
+		perf_share_resume(share);
+		perf_share_serve(share);
+	}
+}
+
+/* Call @func under the lock of the CPU's context, and on that CPU if it is online. */
+static void call_on_cpu(struct attachment *a, void (*func)(void *))
+{
+	while (perf_cpu_ctx_call(a->cpu, func, a)) {
+		guard(raw_spinlock_irq)(&perf_cpu_ctx(a->cpu)->ctx.lock);
+
+		/* It comes back in its idle task, in the root cgroup. */
+		if (!cpu_online(a->cpu)) {
+			a->task = &init_task;
+			func(a);
+			return;
+		}
+	}
+}
+
+/**
+ * perf_source_attach - create a source's events on a CPU
+ * @source: the source
+ * @cpu: the CPU, online or not
+ *
+ * Return: 0 or an error. After -ENOENT, which means that the PMU does not serve
+ * @cpu, the source can be used there all the same, and counts nothing.
+ */
+int perf_source_attach(struct perf_source *source, int cpu)
+{
+	struct attachment a = { .source = source, .cpu = cpu };
+
+	for (unsigned int i = 0; i < source->key->nr && !a.err; i++)
+		a.err = add_member(source->key, i, cpu, &a.leader);
+
+	if (a.err) {
+		free_group(a.leader);
+		a.leader = NULL;
+	}
+	if (!a.err || a.err == -ENOENT)
+		call_on_cpu(&a, __attach);
+	free_group(a.leader);
+
+	return a.err;
+}
+
+static void __detach(void *data)
+{
+	struct attachment *a = data;
+	struct perf_source_cpu *sc = per_cpu_ptr(a->source->cpu, a->cpu);
+	struct perf_share_cpu *share = perf_share_of(a->cpu);
+
+	if (sc->state == PERF_SOURCE_ON) {
+		perf_pmu_disable(share->epc->pmu);
+		perf_share_pause(share);
+		perf_source_unload(share, sc);
+		perf_share_resume(share);
+		perf_share_serve(share);
+		perf_pmu_enable(share->epc->pmu);
+	}
+	if (sc->state == PERF_SOURCE_OFF && !--share->nr_hardware) {
+		share->epc = NULL;
+		share->rate = 0;
+	}
+
+	perf_cgroup_untrack(a->cpu);
+	perf_cpu_ctx_release(&perf_cpu_ctx(a->cpu)->ctx);
+}
+
+/* The source has no users. */
+void perf_source_detach(struct perf_source *source, int cpu)
+{
+	struct perf_source_cpu *sc = per_cpu_ptr(source->cpu, cpu);
+	struct attachment a = { .source = source, .cpu = cpu };
+
+	if (sc->attached) {
+		call_on_cpu(&a, __detach);
+		free_group(sc->member[0].event);
+	}
+}
