@@ -25,9 +25,6 @@ bool perf_source_can_count(struct perf_event *event)
 	if (event->event_caps & PERF_EV_CAP_SIBLING)
 		return false;
 
-	if (event->event_caps & PERF_EV_CAP_INTRUSIVE)
-		return false;
-
 	return !is_sampling_event(event) && !has_branch_stack(event) &&
 	       !attr->pinned && !attr->exclusive && !attr->precise_ip &&
 	       !attr->aux_output && !attr->aux_sample_size && !attr->aux_action;

@@ -295,6 +295,7 @@ bool perf_view_join(struct perf_event *event)
 		return false;
 
 	event->share.allowed = READ_ONCE(sysctl_perf_event_cgroup_share) &&
+			       !(event->event_caps & PERF_EV_CAP_INTRUSIVE) &&
 			       perf_source_can_count(event);
 
 	if (event != leader) {
