@@ -24,12 +24,14 @@ exported_patches() { patch_files | sed '/^test-only-/d'; }
 
 series_groups() { sed -n 's/^# Group \([a-z-]*\).*/\1/p' "$top/patches/series"; }
 
-# group_patches GROUP: its patches, after those of the group that it needs.
+# group_patches GROUP: its patches, after those of the groups that it needs.
 group_patches() {
-	local needed
+	local needed group
 
-	needed=$(sed -n "s/^# Group $1, after \([a-z-]*\):.*/\1/p" "$top/patches/series")
-	[[ -z $needed ]] || group_patches "$needed"
+	needed=$(sed -n "s/^# Group $1, after \([a-z -]*\):.*/\1/p" "$top/patches/series")
+	for group in ${needed// and / }; do
+		group_patches "$group"
+	done
 	sed -n "/^# Group $1[:,]/,/^# \(Group\|Last\)/{/^[^#]/p}" "$top/patches/series"
 }
 

@@ -43,7 +43,7 @@ user() {
 	done
 }
 
-check '64-bit big-endian kernel' kernel 64 core-book3s.o user_count.o user_time.o
+check '64-bit big-endian kernel' kernel 64 core-book3s.o user_access.o user_count.o user_time.o
 check '32-bit kernel' kernel 32 core-book3s.o
 abi=(-mabi=elfv1)
 check '64-bit big-endian libperf, sample and selftests' user 64 powerpc64-linux-gnu

@@ -67,8 +67,8 @@ static inline void require_pmu(struct __test_metadata *_metadata, bool user_acce
 		SKIP_NOW("%s pmu_user_access=off", user_access ? "booted with" : "needs");
 }
 
-static inline struct counter open_on(struct __test_metadata *_metadata,
-				     struct perf_event_attr attr, struct target t)
+static inline struct counter open_unmapped(struct __test_metadata *_metadata,
+					   struct perf_event_attr attr, struct target t)
 {
 	struct counter c = {};
 
@@ -78,6 +78,13 @@ static inline struct counter open_on(struct __test_metadata *_metadata,
 	if (c.fd < 0 && errno == EACCES)
 		SKIP_NOW("perf_event_paranoid forbids the event");
 	ASSERT_GE(c.fd, 0) TH_LOG("perf_event_open: %m");
+	return c;
+}
+
+static inline struct counter open_on(struct __test_metadata *_metadata,
+				     struct perf_event_attr attr, struct target t)
+{
+	struct counter c = open_unmapped(_metadata, attr, t);
 
 	c.page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, c.fd, 0);
 	ASSERT_TRUE(c.page != MAP_FAILED) TH_LOG("mmap: %m");

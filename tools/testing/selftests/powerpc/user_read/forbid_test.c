@@ -46,6 +46,20 @@ TEST(pmcs_are_unavailable)
 	}
 }
 
+TEST(idle_pmu_reads_as_zero)
+{
+	struct counter c;
+
+	require_pmu(_metadata, false);
+
+	/* PMC6 runs whenever PMC5 does. */
+	c = open_counter(RAW(0x500fa));
+	burn(1000000);
+	close_counter(&c);
+	ASSERT_TRUE(can_read_pmc(6));
+	EXPECT_EQ(0, read_pmc(6));
+}
+
 TEST(ebb_keeps_its_access)
 {
 	require_pmu(_metadata, false);
