@@ -23,7 +23,7 @@ for name in powerpc arm64; do
 	measure swapped patched
 done
 need clang llvm dwarves libzstd-dev zlib1g-dev python3
-measure bperf bperf '-b flat many nested bystander'
+measure bperf bperf '-b flat many nested bystander tree-1000 tree-10000'
 
 awk -v chart="$build/perf-cgroup-figures.svg" -f "$top/harness/bench/lib.awk" \
 	-f "$top/harness/bench/chart.awk" -f "$top/harness/bench/switch.awk" "$scratch/switch"

@@ -38,7 +38,8 @@ function against_bperf(name, times) {
 
 function crowded_targets(arch,	list, n, i) {
 	n = split("idle-default 1200 default 1200 idle-5 800 idle-10 1000 idle-50 1500 " \
-		  "idle-8+4 1700 own-event 1500 software 200 tree 480 tree-30 480", list)
+		  "idle-8+4 1700 own-event 1500 software 200 tree 480 tree-30 480 " \
+		  "tree-1000 480 tree-10000 480", list)
 	for (i = 1; i < n; i += 2)
 		target(list[i] ": instructions", ours(arch, list[i]), "<=", list[i + 1])
 	target("tree: depth 30 against depth 1", ours(arch, "tree-30") / ours(arch, "tree"), "<=", 1.1)

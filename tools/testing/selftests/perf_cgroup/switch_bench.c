@@ -34,7 +34,7 @@ static int fds[2100], nr_fds, trees[2] = { -1, -1 };
 static int switches = 20000;
 
 static bool bperf;
-static char bperf_cgroups[32768];
+static char bperf_cgroups[65536];
 static int bperf_input;
 
 static const char *number(int n)
@@ -189,6 +189,13 @@ static bool have_trees(void)
 
 static void watch_tree(const struct bench_case *c)
 {
+	if (bperf) {
+		watch_n_cgroups(c);
+		return;
+	}
+
+	for (int i = 0; i < c->n; i++)
+		close(cgroup(number(i)));
 	for (int i = 0; i < 2; i++)
 		trees[i] = open_cgroup_tree(event_attr(PERF_TYPE_HARDWARE, i), "", -1);
 }
@@ -217,6 +224,8 @@ static struct bench_case cases[] = {
 	{ "tree",	{ "0", "1" },			watch_tree },
 	{ "tree-30",	{ "a/" DEEPEST, "b/" DEEPEST },	watch_tree },
 	{ "own-event",	{ "0", "1" },			watch_n_events, 10, true },
+	{ "tree-1000",	{ "0", "1" },			watch_tree, 1000 },
+	{ "tree-10000",	{ "0", "1" },			watch_tree, 10000 },
 };
 
 /* perf counts for as long as its command, cat, has input. */
