@@ -230,4 +230,42 @@ TEST_F(cg, a_group_that_never_fits_holds_up_no_other)
 	EXPECT_LT(read_event(group[0]).count, work_unit() / 100);
 }
 
+static long timer_interrupts(void)
+{
+	FILE *list = fopen("/proc/timer_list", "r");
+	char line[256];
+	long nr = -1;
+
+	while (list && fgets(line, sizeof(line), list) && sscanf(line, " .nr_events : %ld", &nr) < 1)
+		;
+	if (list)
+		fclose(list);
+
+	return nr;
+}
+
+TEST_F(cg, no_short_turns_while_nothing_fits)
+{
+	struct perf_event_attr hog = work_attr();
+	long before = timer_interrupts();
+	__u64 start = now_ns();
+	int fd;
+
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+	if (before < 0)
+		SKIP(return, "needs /proc/timer_list");
+
+	hog.pinned = 1;
+	hog.exclusive = 1;
+	must(try_open(hog, -1, 0, -1, 0));
+	fd = open_cgroup(work_attr(), "a", 0, -1);
+	work_in("a", 4);
+	if (read_event(fd).running)
+		SKIP(return, "another pinned event keeps the exclusive one off");
+
+	/* At most the tick, and two turns, in each millisecond. */
+	EXPECT_LE(timer_interrupts() - before, 3 * (now_ns() - start) / NSEC_PER_MSEC);
+}
+
 TEST_HARNESS_MAIN

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* PERF_FLAG_CGROUP_TREE. Every read also has the checks of tree.h. */
 
+#include <sys/mount.h>
 #include <sys/stat.h>
 
 #define ONLY_SHARED
@@ -97,6 +98,26 @@ TEST_F(cg, the_root_is_removed)
 }
 
 /* Exactly, against an event that takes another way to the same counter. */
+/* That ends the tree, although the directory of its root stays. */
+TEST_F(cg, the_controller_moves_to_v1_and_back)
+{
+	char dir[] = "/tmp/perf_cgroup.XXXXXX";
+	struct tree tree = watch("a");
+
+	work_in("a/x", 1);
+	if (variant->version == 2) {
+		ASSERT_NE(NULL, mkdtemp(dir));
+		ASSERT_EQ(0, mount("none", dir, "cgroup", 0, "perf_event"));
+		EXPECT_TRUE(tree_wait_for_removals(&tree, 2));
+		ASSERT_EQ(0, umount(dir) || rmdir(dir));
+		while (access(cgroup_path("a/x", "perf_event.perf"), F_OK))
+			usleep(10000);
+	}
+	work_in("a/y", 1);
+	tree_read(&tree);
+	EXPECT_WORK(variant->version == 2 ? 1 : 2, tree.total.count);
+}
+
 TEST_F_TIMEOUT(cg, nothing_is_lost, 120)
 {
 	int sum = open_all_cpus(work_attr(), "a", -1);
