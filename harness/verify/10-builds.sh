@@ -91,6 +91,7 @@ done
 
 check "without CGROUP_PERF_SHARED" kernel powerpc vmlinux "${powerpc64[@]}" -CGROUP_PERF_SHARED
 check "without CGROUP_PERF" kernel powerpc vmlinux "${powerpc64[@]}" -CGROUP_PERF
+check "without CGROUPS" kernel powerpc vmlinux "${powerpc64[@]}" -CGROUPS
 check "without PERF_EVENTS" kernel powerpc vmlinux "${powerpc64[@]}" -PERF_EVENTS
 # pSeries and PowerNV cannot do without it.
 check "without SMP" kernel powerpc vmlinux PPC64 PPC_BOOK3S_64 PPC_PMAC PPC_PERF_CTRS \

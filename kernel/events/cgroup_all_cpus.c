@@ -23,13 +23,8 @@
 ssize_t perf_all_cpus_read(struct file *file, char __user *buf, size_t count, loff_t *ppos)
 {
 	struct perf_event *event = file->private_data;
-	int err = security_perf_event_read(event);
 
-	if (err)
-		return err;
-
-	guard(mutex)(&event->ctx->mutex);
-	return event->share.ops->read(event, buf, count);
+	return security_perf_event_read(event) ?: event->share.ops->read(event, buf, count);
 }
 
 int perf_all_cpus_mmap(struct file *file, struct vm_area_struct *vma)

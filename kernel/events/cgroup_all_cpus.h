@@ -12,7 +12,9 @@
  * @reset:	zero its count
  * @read:	read()
  *
- * The first two are called with no lock held, and the rest under ctx->mutex.
+ * @set_state and @reset are called under ctx->mutex, and the rest with no lock held.
+ * @read must not hold that mutex while it copies: the reader may have no privilege,
+ * and a page fault can last for as long as it likes.
  */
 struct perf_all_cpus_ops {
 	int	(*init)(struct perf_event *event, struct perf_event *leader);

@@ -36,13 +36,15 @@ void perf_event_ctx_unlock(struct perf_event *event, struct perf_event_context *
 void perf_event_update_time(struct perf_event *event);
 void perf_group_attach(struct perf_event *event);
 void perf_group_detach(struct perf_event *event);
-void perf_cpu_ctx_hold(struct perf_event_context *ctx);
-void perf_cpu_ctx_release(struct perf_event_context *ctx);
 void perf_cpu_ctx_update_time(struct perf_cpu_context *cpuctx);
 void perf_cgroup_track(int cpu, struct task_struct *task);
 void perf_cgroup_untrack(int cpu);
 void perf_cgroup_event_enable(struct perf_event *event, struct perf_event_context *ctx);
 void perf_cgroup_event_disable(struct perf_event *event, struct perf_event_context *ctx);
+
+/* Under both. */
+void perf_cpu_ctx_hold(struct perf_event_context *ctx);
+void perf_cpu_ctx_release(struct perf_event_context *ctx);
 
 /* Under ctx->lock, on the context's CPU, with the PMU disabled. */
 bool perf_group_try(struct perf_event *leader, int can_add_hw);

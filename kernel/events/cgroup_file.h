@@ -4,7 +4,9 @@
 
 #include <linux/perf_event.h>
 
+#ifdef CONFIG_CGROUP_PERF_SHARED
 extern struct cftype perf_cgroup_files[];
+#endif
 
 /* In core.c. */
 struct perf_event *perf_event_groups_first(struct perf_event_groups *groups, int cpu,

@@ -9,6 +9,7 @@
  */
 
 #include <linux/init_task.h>
+#include <linux/pid_namespace.h>
 #include <linux/slab.h>
 
 #include "cgroup_cpu.h"
@@ -62,6 +63,10 @@ static int add_member(const struct perf_source_key *key, unsigned int index, int
 	revert_creds(cred);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
+
+	/* It writes no pid, and may outlive its creator's container by far. */
+	put_pid_ns(event->ns);
+	event->ns = NULL;
 
 	event->group_caps = event->event_caps;
 	scoped_guard(raw_spinlock_irq, &event->ctx->lock)
@@ -137,9 +142,14 @@ static void __attach(void *data)
 	}
 }
 
-/* Call @func under the lock of the CPU's context, and on that CPU if it is online. */
+/*
+ * Call @func under both locks of the CPU's context, as its number of events needs,
+ * and on that CPU if it is online.
+ */
 static void call_on_cpu(struct attachment *a, void (*func)(void *))
 {
+	guard(mutex)(&perf_cpu_ctx(a->cpu)->ctx.mutex);
+
 	while (perf_cpu_ctx_call(a->cpu, func, a)) {
 		guard(raw_spinlock_irq)(&perf_cpu_ctx(a->cpu)->ctx.lock);
 

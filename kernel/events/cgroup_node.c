@@ -134,7 +134,10 @@ void perf_trees_add_cgroup(struct cgroup_subsys_state *css)
 	guard(mutex)(&perf_trees_mutex);
 
 	list_for_each_entry(tree, &trees, entry) {
-		if (cgroup_is_descendant(css->cgroup, tree->event->cgrp->css.cgroup))
+		struct cgroup_subsys_state *root = &tree->event->cgrp->css;
+
+		/* A cgroup gets a new css if the controller leaves its hierarchy and returns. */
+		if ((root->flags & CSS_ONLINE) && cgroup_is_descendant(css->cgroup, root->cgroup))
 			add_node(tree, container_of(css, struct perf_cgroup, css));
 	}
 }

@@ -22,11 +22,14 @@
  * @reporting:	that report has yet to give the total
  * @sum:	of all nodes that there have been
  * @estimate:	likewise
+ *
+ * @read_mutex:	held for the whole of a read(), outside ctx->mutex
  * @buffer:	records for read(), of this event or of its whole group
  * @next:	the offset of the first that has not been copied out
  * @end:	the offset after the last
  *
- * The second set is under perf_trees_mutex, and the third under ctx->mutex.
+ * The second set is under perf_trees_mutex, the third under ctx->mutex, and the
+ * last under @read_mutex.
  */
 struct perf_tree {
 	struct perf_tree_counts	counts;
@@ -43,6 +46,8 @@ struct perf_tree {
 	bool			reporting;
 	struct perf_reading	sum;
 	u64			estimate;
+
+	struct mutex		read_mutex;
 	void			*buffer;
 	size_t			next;
 	size_t			end;

@@ -183,19 +183,30 @@ static size_t whole_records(struct perf_tree *out, size_t room)
 	}
 }
 
+/* Returns false if no report is in progress, unless it @may_begin one. */
+static bool next_records(struct perf_event *event, bool may_begin)
+{
+	guard(mutex)(&event->ctx->mutex);
+
+	if (!next_total(event)) {
+		if (!may_begin)
+			return false;
+		perf_report_begin(event);
+	}
+	fill_buffer(event);
+
+	return true;
+}
+
 /* Go on with the report in progress, or start one. A read never spans two. */
 ssize_t perf_records_read(struct perf_event *event, char __user *buf, size_t count)
 {
 	struct perf_tree *out = event->share.private;
 	size_t len, done = 0;
 
-	if (out->next == out->end && !next_total(event))
-		perf_report_begin(event);
+	guard(mutex)(&out->read_mutex);
 
-	while (out->next != out->end || next_total(event)) {
-		if (out->next == out->end)
-			fill_buffer(event);
-
+	while (out->next != out->end || next_records(event, !done)) {
 		len = whole_records(out, count - done);
 		if (!len)
 			return done ?: -ENOSPC;

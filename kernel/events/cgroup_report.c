@@ -199,12 +199,19 @@ static void reset_nodes(struct list_head *nodes)
 void perf_report_reset(struct perf_event *event)
 {
 	struct perf_tree *tree = event->share.private;
+	LIST_HEAD(nodes);
 
-	guard(mutex)(&perf_trees_mutex);
+	/* Every mkdir needs that mutex, so do the long part without it. */
+	scoped_guard(mutex, &perf_trees_mutex) {
+		flush_cells(event);
+		list_splice_init(&tree->nodes, &nodes);
+	}
 
-	flush_cells(event);
-	reset_nodes(&tree->nodes);
+	reset_nodes(&nodes);
 	reset_nodes(&tree->report);
 	tree->sum.count = 0;
 	tree->estimate = 0;
+
+	guard(mutex)(&perf_trees_mutex);
+	list_splice(&nodes, &tree->nodes);
 }

@@ -14,7 +14,7 @@ static inline bool perf_reads_group(struct perf_event *event)
 	return event->attr.read_format & PERF_FORMAT_GROUP;
 }
 
-/* All under ctx->mutex. */
+/* Under ctx->mutex. */
 void perf_report_begin(struct perf_event *event);
 void perf_report_reset(struct perf_event *event);
 

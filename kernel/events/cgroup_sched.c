@@ -29,6 +29,10 @@ static u64 slice(struct perf_share_cpu *share)
 	u64 interval = (u64)READ_ONCE(share->epc->pmu->hrtimer_interval_ms) * NSEC_PER_MSEC;
 	u64 turn = ROUND_NS - ((u64)ROUND_NS * share->rate >> PERF_SHARE_RATE_SHIFT);
 
+	/* With nothing on the PMU, there is no turn to cut short. */
+	if (list_empty(&share->loaded) && list_empty(&share->epc->flexible_active))
+		turn = PERF_SHARE_MAX_SLICE;
+
 	return max_t(u64, min3(turn, interval, (u64)PERF_SHARE_MAX_SLICE), MIN_SLICE_NS);
 }
 

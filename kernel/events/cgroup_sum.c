@@ -247,23 +247,27 @@ static __always_inline ssize_t copy_values(char __user *buf, size_t count, u64 *
 	return copy_to_user(buf, values, size) ? -EFAULT : size;
 }
 
-static noinline ssize_t read_group(struct perf_event *leader, u64 format, char __user *buf,
+static noinline ssize_t read_group(struct perf_event *event, u64 format, char __user *buf,
 				   size_t count)
 {
-	unsigned int nr = 1 + leader->nr_siblings;
-	u64 *values __free(kfree) = kmalloc_array(3 + 4 * nr, sizeof(u64), GFP_KERNEL);
-	struct perf_event *event;
+	u64 *values __free(kfree) = kmalloc_array(3 + 4 * PERF_SOURCE_MAX_MEMBERS, sizeof(u64),
+						  GFP_KERNEL);
+	struct perf_event *member, *leader;
 	u64 *next = values;
 
 	if (!values)
 		return -ENOMEM;
 
-	*next++ = nr;
+	mutex_lock(&event->ctx->mutex);
+	leader = event->group_leader;
+	update_group(leader);
+	*next++ = 1 + leader->nr_siblings;
 	next = put_times(next, leader, format);
-	for_each_group_member(event, leader) {
-		*next++ = local64_read(&event->count);
-		next = put_details(next, event, format);
+	for_each_group_member(member, leader) {
+		*next++ = local64_read(&member->count);
+		next = put_details(next, member, format);
 	}
+	mutex_unlock(&event->ctx->mutex);
 
 	return copy_values(buf, count, values, next);
 }
@@ -273,12 +277,14 @@ static ssize_t sum_read(struct perf_event *event, char __user *buf, size_t count
 	u64 format = event->attr.read_format;
 	u64 values[6], *next = values;
 
-	update_group(event->group_leader);
 	if (format & PERF_FORMAT_GROUP)
-		return read_group(event->group_leader, format, buf, count);
+		return read_group(event, format, buf, count);
 
+	mutex_lock(&event->ctx->mutex);
+	update_group(event->group_leader);
 	*next++ = local64_read(&event->count);
 	next = put_details(put_times(next, event, format), event, format);
+	mutex_unlock(&event->ctx->mutex);
 
 	return copy_values(buf, count, values, next);
 }

@@ -91,6 +91,7 @@ static int tree_init(struct perf_event *event, struct perf_event *leader)
 		return -ENOMEM;
 
 	tree->event = event;
+	mutex_init(&tree->read_mutex);
 	tree->counts.cpu = alloc_percpu_gfp(struct perf_tree_cpu, GFP_KERNEL_ACCOUNT);
 	tree->buffer = kvmalloc(PERF_CGROUP_RECORD_MAX_SIZE, GFP_KERNEL_ACCOUNT);
 	if (!tree->counts.cpu || !tree->buffer) {
