@@ -30,15 +30,9 @@ static struct perf_reading view_read(struct perf_event *event)
 	return perf_tap_read(event->group_leader->share.tap, event->cpu, event->share.index);
 }
 
-/**
- * perf_view_update - bring a view's count and times up to date
- * @event: the view
- * @now: perf_event_time() of it
- */
-void perf_view_update(struct perf_event *event, u64 now)
+static __always_inline void view_credit(struct perf_event *event, struct perf_reading tap, u64 now)
 {
 	struct perf_reading *seen = &event->share.seen;
-	struct perf_reading tap = view_read(event);
 
 	if (perf_member_enabled(event)) {
 		local64_add(tap.count - seen->count, &event->count);
@@ -51,6 +45,34 @@ void perf_view_update(struct perf_event *event, u64 now)
 			event->total_time_enabled += now - event->tstamp;
 	}
 	*seen = tap;
+}
+
+/**
+ * perf_view_update - bring a view's count and times up to date
+ * @event: the view
+ * @now: perf_event_time() of it
+ */
+void perf_view_update(struct perf_event *event, u64 now)
+{
+	view_credit(event, view_read(event), now);
+}
+
+/* The same without the clock, if the view's cgroup is not running. */
+bool perf_view_update_idle(struct perf_event *event)
+{
+	struct perf_tap_cpu *tc = per_cpu_ptr(event->group_leader->share.tap->cpu, event->cpu);
+	struct perf_cgroup_info *info;
+
+	if (!event->cgrp)
+		return false;
+
+	info = per_cpu_ptr(event->cgrp->info, event->cpu);
+	if (info->active)
+		return false;
+
+	view_credit(event, perf_tap_sums(tc, event->share.index, info->time), 0);
+
+	return true;
 }
 
 /* A view whose cgroup is running can be read only on its own CPU. */

@@ -13,6 +13,7 @@ static inline bool perf_event_is_view(struct perf_event *event)
 
 /* Under ctx->lock. */
 void perf_view_update(struct perf_event *event, u64 now);
+bool perf_view_update_idle(struct perf_event *event);
 bool perf_view_needs_cpu(struct perf_event *event);
 bool perf_view_waits(struct perf_event *event);
 void perf_view_enable(struct perf_event *event);
@@ -35,6 +36,7 @@ void perf_view_forbid(struct perf_event *event);
 
 static inline bool perf_event_is_view(struct perf_event *event) { return false; }
 static inline void perf_view_update(struct perf_event *event, u64 now) { }
+static inline bool perf_view_update_idle(struct perf_event *event) { return false; }
 static inline bool perf_view_needs_cpu(struct perf_event *event) { return false; }
 static inline bool perf_view_waits(struct perf_event *event) { return false; }
 static inline void perf_view_enable(struct perf_event *event) { }

@@ -82,9 +82,14 @@ int main(void)
 		dirs[i] = cgroup(name);
 	}
 
-	/* The first event, and growing the table of descriptors, wait for RCU. */
-	for (int cpu = 0; cpu < nr_cpus; cpu++)
+	/* As on a host in use, some watched cgroup has run on each CPU. */
+	for (int cpu = nr_cpus - 1; cpu >= 0; cpu--) {
 		open_cgroup(work_attr(), "another", cpu, -1);
+		pin(cpu);
+		work_in("another", 0);
+	}
+
+	/* The first round grows the table of descriptors, which waits for RCU. */
 	setvbuf(stdout, NULL, _IOFBF, BUFSIZ);
 	for (int i = 0; i < 3; i++) {
 		measure_calls(i == 2, i);
