@@ -3,6 +3,9 @@
 # The guest's side of the perf cgtop benchmark. Prints lines of NAME VALUE.
 set -e
 
+# shellcheck source=harness/cgtop/node.sh
+. /cgtop/node.sh
+
 t=/sys/fs/cgroup/t
 # shellcheck disable=SC3045 # busybox has it
 ulimit -n 100000
@@ -63,19 +66,40 @@ refresh)
 		cost prometheus_$size perf cgtop --prometheus /tmp/totals /t -n
 	done
 	;;
+node)
+	for size in 1000 10000; do
+		lay_out_node $((size / 2 - 1))
+		# A tenth of the cgroups run in each interval: these containers and their pods.
+		for i in $(seq 10 10 $((size / 2))); do
+			[ ! -e "/tmp/busy$i" ] || continue
+			: >"/tmp/busy$i"
+			in_container $((i - 1)) sh -c 'while usleep 700000; do :; done' &
+		done
+		set -- perf cgtop --why kubepods.slice
+		cost node_table_$size "$@" --flat -n
+		cost node_json_$size "$@" --json -n
+		cost node_prometheus_$size "$@" --prometheus /tmp/totals -n
+	done
+	;;
 churn)
 	mkdir $t
-	perf cgtop --json -I 100 /t >/tmp/out &
-	for round in $(seq 100); do
-		seq 100 | sed "s|^|$t/r$round-|" >/tmp/names
+	mkfifo /tmp/out
+	grep -c '"removed"' </tmp/out >/tmp/seen &
+	perf cgtop --json --why --prometheus /tmp/totals --scrape-interval 1 -I 500 /t >/tmp/out &
+	for round in $(seq 200); do
+		seq 500 | sed "s|^|$t/r$round-|" >/tmp/names
 		xargs mkdir </tmp/names
-		usleep 250000
+		# This shell is the job of each.
+		while read -r name; do echo 0 >"$name/cgroup.procs"; done </tmp/names
+		echo 0 >/sys/fs/cgroup/cgroup.procs
+		usleep $((round % 2 * 600000))
 		xargs rmdir </tmp/names
-		usleep 350000
-		[ "$round" != 10 ] || footprint early $!
+		usleep 1100000
+		[ "$round" != 20 ] || footprint early $!
 	done
 	footprint late $!
 	kill $!
-	echo "seen $(grep -c '"removed"' /tmp/out)"
+	wait
+	echo "seen $(cat /tmp/seen)"
 	;;
 esac

@@ -6,8 +6,6 @@
 # shellcheck source=harness/cgtop/lib.sh
 . /cgtop/lib.sh
 
-work() { (inside "$1" sh -c "head -c ${2:-1000000} /dev/zero | md5sum" >/dev/null); }
-
 agrees_with_stat() {
 	mkdir -p $t/a/x $t/a/y $t/b
 	start /t 20 -e '{page-faults,minor-faults}' --prometheus /tmp/totals
@@ -37,14 +35,14 @@ agrees_with_stat() {
 one_descriptor_each() {
 	mkdir $t/a $t/b $t/c
 	start /t 20
-	same "$(find "/proc/$cgtop/fd" -type l -exec readlink {} \; | grep -c perf_event)" 12
+	same "$(find "/proc/$cgtop/fd" -type l -exec readlink {} \; | grep -c perf_event)" 3
 }
 
 # A pinned event cannot be shared, so it takes the path that a stock kernel needs.
 falls_back() {
 	mkdir -p $t/a/x
 	start /t 20 -e page-faults,page-faults:D,'{minor-faults:u,faults:u}:D'
-	same "$(find "/proc/$cgtop/fd" -type l -exec readlink {} \; | grep -c perf_event)" 30
+	same "$(find "/proc/$cgtop/fd" -type l -exec readlink {} \; | grep -c perf_event)" 22
 	(inside a/x taskset 1 true)
 	(inside a/x taskset 2 true)
 	tick 2
@@ -71,7 +69,7 @@ follows_cgroups() {
 	before=$(descriptors)
 	mkdir -p $t/new/leaf
 	tick
-	same "$(values /t/new/leaf cycles | head -n 1)" null
+	same "$(values /t/new/leaf cycles | head -n 1)" 0
 	tick
 	same "$(last /t/new/leaf cycles)" 0
 	work new/leaf
@@ -166,6 +164,71 @@ prints_tables() {
 	same "$(order --depth 0)" /t
 }
 
+# Idle time comes in hundredths of a second, which is much of such an interval.
+root_is_not_below_child() {
+	spawn a sh -c 'while :; do head -c 100000 /dev/zero | md5sum >/dev/null; usleep 3000; done'
+	perf cgtop -I 25 -n 60 -d 1 >$out
+	same "$(awk '$NF == "/" { root = $2 } $NF == "/t" { n += root >= $2 } END { print n }' $out)" 60
+}
+
+# Per-CPU events are read one cgroup after another, while the job runs on.
+parent_is_not_below_child() {
+	for i in $(seq 30); do mkdir "$t/$i"; done
+	spin z 1
+	taskset 1 perf cgtop --json -I 20 -n 30 -e instructions:D /t >$out
+	values /t instructions:D >$tmp/parent
+	same "$(values /t/z instructions:D | paste $tmp/parent - | awk '$1 >= $2' | wc -l)" 30
+	near "$(total /t instructions:D)" "$(total /t instructions)" 1
+}
+
+computes_metrics() {
+	work a
+	spin a/x 1
+	perf cgtop --json -I 100 -n 1 -M cpi -M ipc --prometheus $tmp/totals /t >$out
+	near "$(last /t/a/x metrics cpi)" \
+		"$(echo "$(last /t/a/x cycles) $(last /t/a/x instructions)" | awk '{ print $1 / $2 }')" 2
+	near "$(last /t/a metrics ipc)" "$(last /t/a ipc)" 2
+	has "perf_cgroup_metric{cgroup=\"/t/a\",metric=\"cpi\"} $(last /t/a metrics cpi)" $tmp/totals
+	lacks PM_CYC
+	lacks PM_CYC $tmp/totals
+	perf cgtop -I 100 -n 1 -M cpi --flat --sort cpi /t >$out
+	same "$(awk '/^ *[0-9]/ { print $2 == "-" ? "none" : "some", $NF }' $out | xargs)" \
+		'some /t/a/x none /t/a none /t'
+	# A group, of which the emulator counts few events.
+	perf cgtop --json -I 100 -n 1 -M general /t/a/x >$out
+	has '"cpi": '
+	has '"ipc": '
+}
+
+# perf's metric code says a line of its own.
+unknown_metric() {
+	! perf cgtop -n 1 -M cpi,nope 2>$err || fail 'it succeeded'
+	has "unknown metric in 'cpi,nope'; see 'perf list" $err
+}
+
+paranoid() {
+	trap 'sysctl -qw kernel.perf_event_paranoid=2' EXIT
+	sysctl -qw kernel.perf_event_paranoid=3
+	refuses 'paranoid is 3, so CAP_PERFMON is not enough' as_nobody perf cgtop -n 1
+}
+
+# The host has Prometheus's own increase() go over these scrapes.
+scrape_churn() {
+	start /t 250 --prometheus $tmp/totals --scrape-interval 1
+	for second in $(seq 16); do
+		sed "s/^/$second /" $tmp/totals | grep -E ' perf_cgroup_(own_)?cpu' >>/tmp/scrapes
+		if [ "$second" -le 9 ]; then
+			work "short$second"
+			rmdir "$t/short$second"
+			work "two-scrapes$((second / 2))"
+			[ $((second % 2)) = 0 ] || rmdir "$t/two-scrapes$((second / 2))"
+			work long
+		fi
+		[ "$second" != 9 ] || rmdir $t/long
+		sleep 1
+	done
+}
+
 root_leaves_out_idle() {
 	spin a 1
 	near "$(perf cgtop -I 300 -n 1 -d 0 | awk '$NF == "/" { print $1 }')" 100 15
@@ -216,7 +279,7 @@ ends_on_a_full_pipe() {
 
 with_few_descriptors() {
 	for i in $(seq 20); do mkdir "$t/$i"; done
-	sh -c "ulimit $1 40; perf cgtop -I 1 -n 1 /t"
+	sh -c "ulimit $1 40; perf cgtop -I 1 -n 1 -e page-faults:D /t"
 }
 
 on_cgroup_v1() {
@@ -234,9 +297,9 @@ on_cgroup_v1() {
 	near "$(total /t/b instructions)" "$(total /t instructions)" 0.1
 }
 
-check "perf test's cgtop.sh passes" /cgtop.sh
+check "perf test's cgtop.sh passes" /tests/cgtop.sh
 check 'counts agree with perf stat within 1%' agrees_with_stat
-check 'an event takes one descriptor for all CPUs' one_descriptor_each
+check 'an event takes one descriptor for the tree' one_descriptor_each
 check 'per-CPU events count what cannot be shared' falls_back
 check 'per-CPU events follow CPU hotplug' follows_hotplug
 check 'a new cgroup appears in one interval, and a removed one keeps its last counts' follows_cgroups
@@ -247,6 +310,11 @@ check 'a multiplexed count is scaled and marked' marks_scaled
 check 'an unavailable count is not 0' marks_unavailable
 check 'tables are plain, sorted and limited in depth' prints_tables
 check "the root's CPU% leaves out idle time" root_leaves_out_idle
+check "the root's CPU time is never below a child's" root_is_not_below_child
+check "nor is any parent's count" parent_is_not_below_child
+check "-M computes perf's metrics" computes_metrics
+check 'it is scraped while jobs come and go' scrape_churn
+hand_over scrapes /tmp/scrapes
 check 'any spelling of a cgroup works' takes_any_spelling
 check 'the textfile is replaced whole' replaces_textfile
 check 'a full disk leaves the textfile as it was' keeps_textfile_on_full_disk
@@ -255,6 +323,8 @@ check 'a signal ends it on a full pipe' ends_on_a_full_pipe
 check 'it raises the soft limit on descriptors' with_few_descriptors -Sn
 check 'refusal: too few descriptors' refuses "raise it with 'ulimit -n'" with_few_descriptors -n
 check 'refusal: no permission' refuses 'run as root or with CAP_PERFMON' as_nobody perf cgtop -n 1
+check 'refusal: a paranoia that CAP_PERFMON does not pass' paranoid
+check 'refusal: an unknown metric' unknown_metric
 check 'refusal: no such cgroup' refuses "no such cgroup 'nope'; name a" perf cgtop -n 1 nope
 check 'refusal: a path out of the hierarchy' refuses 'no such cgroup' perf cgtop -n 1 ../../kernel
 check 'refusal: an unknown event' refuses "'cycles,nope'; see 'perf list'" perf cgtop -e cycles,nope

@@ -25,6 +25,20 @@ check_mounted() {
 }
 
 monitor() { start /t 200 --resctrl "$@"; }
+
+# The interval that the signal cut short is left out.
+stop_whole() {
+	stop
+	sed -i "/\"time\": $(last /t time),/d" $out
+}
+
+# How many more groups can another program make?
+free_ids() {
+	for i in 1 2 3 4 5 6 7; do mkdir $r/mon_groups/probe$i 2>/dev/null || break; done
+	find $r/mon_groups -name 'probe?' | wc -l
+	rmdir $r/mon_groups/probe?
+}
+
 groups() { find $r -type d -name 'perf-cgtop.*' | sort; }
 where() { xargs <"/proc/$1/cpu_resctrl_groups"; }
 ours() { where "$1" | grep "^res:$2 mon:perf-cgtop\.$cgtop\." || fail "$1 is in $(where "$1")"; }
@@ -137,12 +151,12 @@ keeps_allocation() {
 	same "$(where "$pid")" 'res:silver mon:'
 }
 
-# spares_others FILE: another monitor has the task, or its CPU.
+# spares_others GROUP FILE: another group has the task, or its CPU.
 spares_others() {
 	spawn mine taskset -c 0 sleep 1000
 	spin theirs 1
-	mkdir $r/mon_groups/other
-	if [ "$1" = tasks ]; then echo "$pid"; else echo 1; fi >"$r/mon_groups/other/$1"
+	mkdir "$r/$1"
+	if [ "$2" = tasks ]; then echo "$pid"; else echo 1; fi >"$r/$1/$2"
 	before=$(where "$pid")
 	monitor
 	tick
@@ -150,15 +164,70 @@ spares_others() {
 	same "$(grep -c '/t/theirs is not covered: someone else monitors' $err)" 1
 	same "$(last /t/theirs llc_occupancy 1) $(last /t/mine partial)" 'null none'
 	last /t partial | grep llc_occupancy
-	rmdir $r/mon_groups/other
+	near "$(cat "$r/$1/mon_data/mon_L3_01/llc_occupancy")" $mib 0
+	rmdir "${r:?}/$1"
 	tick 3
 	same "$(last /t/theirs llc_occupancy 1) $(last /t partial)" "$mib none"
+}
+
+gives_back_a_cpu() {
+	spin a 1
+	monitor
+	ours "$pid" /
+	mkdir $r/gold
+	echo 1 >$r/gold/cpus_list
+	tick 2
+	same "$(where "$pid")" 'res:/ mon:'
+}
+
+keeps_a_reserve() {
+	for i in 1 2 3 4 5 6 7; do spawn "$i" sleep 1000; done
+	monitor
+	same "$(groups | wc -l) $(grep -c 'not covered: resctrl is out' $err)" '5 2'
+	has "2 of resctrl's 8 monitoring IDs are kept free" $err
+	# Once a runtime has taken some, as many are freed again.
+	mkdir $r/mon_groups/runtime $r/gold
+	tick 15
+	same "$(groups | wc -l) $(free_ids)" '3 2'
+}
+
+covers_the_busiest() {
+	for i in 1 2 3 4 5 6; do spawn "$i" sleep 1000; done
+	monitor
+	spin late 1
+	tick 15
+	ours "$pid" /
+	same "$(groups | wc -l) $(last /t/late llc_occupancy 1)" "5 $mib"
+	same "$(for i in 1 2 3 4 5 6; do last /t/$i uncovered; done | grep -c 'out of')" 2
+	before=$(groups)
+	tick 12
+	same "$(groups)" "$before"
+}
+
+# This kernel has neither, so they are mounted over its own files.
+takes_newer_kernels() {
+	spin a 1
+	mount -t tmpfs none $r/mon_data
+	trap 'umount $r/mon_data $r/mon_groups/*/mon_data/*01/mbm_total_bytes' EXIT
+	mkdir $r/mon_data/mon_PERF_PKG_00
+	refuses 'cannot monitor caches' perf cgtop -n 1 --resctrl /t
+	for domain in 00 01; do
+		mkdir $r/mon_data/mon_L3_$domain
+		touch $r/mon_data/mon_L3_$domain/llc_occupancy $r/mon_data/mon_L3_$domain/mbm_total_bytes
+	done
+	monitor
+	echo Unassigned >$tmp/reading
+	mount --bind $tmp/reading "$(groups)/mon_data/mon_L3_01/mbm_total_bytes"
+	tick 3
+	same "$(last /t/a mbm_total_bytes 1) $(last /t/a llc_occupancy 1)" "null $mib"
+	has 'assigned no bandwidth counter' $err
+	lacks 'has come online' $err
 }
 
 runs_out_of_ids() {
 	for i in 1 2 3 4 5 6 7; do spawn "p/$i" sleep 1000; done
 	mover=$pid
-	monitor --prometheus /tmp/totals
+	monitor --keep-ids 0 --prometheus /tmp/totals
 	before=$(groups)
 	spawn q/late sleep 1000
 	tick 4
@@ -198,7 +267,7 @@ survives() {
 		eval "$2"
 		tick 3
 	fi
-	stop
+	stop_whole
 	values /t/a mbm_total_bytes 1 | grep null
 	[ "$(last /t/a mbm_total_bytes 1)" != null ]
 	for bytes in $(values /t/a mbm_total_bytes 1 | grep -v null); do near "$bytes" 2e8 40; done
@@ -262,7 +331,7 @@ unprivileged() {
 	refuses 'no permission to make resctrl groups; run as root' as_nobody perf cgtop --resctrl
 	mkdir -m 700 $t/private
 	as_nobody perf cgtop --json -I 1 -n 1 /t >$out 2>$err
-	same "$(last /t cpu-clock) $(last /t/private cpu-clock)" '0 null'
+	same "$(last /t cpu-clock) $(last /t/private cpu-clock)" '0 0'
 	has 'no permission to read all of /t/private' $err
 }
 
@@ -272,8 +341,9 @@ print_awkward_names() {
 		# shellcheck disable=SC2059 # the name has octal escapes
 		mkdir "$t/$(printf "$name")"
 	done </cgtop/names
+	echo +cpu +memory >$mount/cgroup.subtree_control
 	spin busy 1
-	set -- -I 100 -n 2 --resctrl -e 'page-faults/name=a.b-c/' /t
+	set -- -I 100 -n 2 --resctrl --why -e 'page-faults/name=a.b-c/' /t
 	perf cgtop --json --prometheus /tmp/names.prom "$@" >/tmp/names.json
 	perf cgtop "$@" >/tmp/names.table
 }
@@ -287,9 +357,17 @@ check_mounted 'groups follow threads in, across and out' follows_threads
 check_mounted 'a cgroup made again gets a new group' starts_afresh
 check_mounted 'cgroups below the depth share their ancestor'"'s group" folds_deep_cgroups
 check_mounted 'a task keeps its allocation group' keeps_allocation
-check_mounted 'a task that someone else monitors is not taken' spares_others tasks
-check_mounted 'nor is a task on a CPU that someone else monitors' spares_others cpus_list
-check_mounted 'when IDs run out, no live group loses its own' runs_out_of_ids
+check_mounted 'a task that someone else monitors is not taken' spares_others mon_groups/other tasks
+check_mounted 'nor is a task on a CPU that someone else monitors' \
+	spares_others mon_groups/other cpus_list
+check_mounted 'nor one on a CPU of an allocation group' spares_others gold cpus_list
+check_mounted 'a task is given back when its CPU is taken' gives_back_a_cpu
+check_mounted 'a reserve of IDs stays free' keeps_a_reserve
+check_mounted 'the busiest cgroups get the IDs' covers_the_busiest
+check_mounted 'refusal: a reserve of every ID' \
+	refuses 'has only 7 monitoring IDs' perf cgtop -n 1 --resctrl --keep-ids 7
+check_mounted 'Unassigned and mon_PERF_PKG_00 are taken as they are' takes_newer_kernels
+check_mounted 'when IDs run out, an idle cgroup takes none from another' runs_out_of_ids
 check_mounted 'the table marks partial sums' marks_partial_table
 check_mounted 'Unavailable is no zero or spike' \
 	survives "echo 2 >$sim/unavailable" "echo 0 >$sim/unavailable"

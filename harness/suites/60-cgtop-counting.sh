@@ -4,7 +4,13 @@
 
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/../lib.sh"
+# shellcheck source=harness/lib/cgtop.sh
+. "$top/harness/lib/cgtop.sh"
 
+need python3
 use_arch powerpc
-boot -t 1500 -f "$top/harness/cgtop=cgtop" -f "$tree/tools/perf/tests/shell/cgtop.sh=cgtop.sh" \
-	/cgtop/counting.sh
+boot_cgtop /cgtop/counting.sh
+
+"$top/harness/cgtop/check_increase.py" <"$scratch/scrapes" >"$scratch/increase.yml"
+check "cgtop: Prometheus's increase() adds up to the truth with short jobs" \
+	promtool test rules "$scratch/increase.yml"

@@ -13,7 +13,8 @@ use_arch x86
 
 # In the tmux pane.
 if (($#)); then
-	boot -k debug -q -chardev -q "pipe,id=control,path=$1/control" \
+	boot -k debug -a psi=1 -f "$top/harness/cgtop=cgtop" \
+		-q -chardev -q "pipe,id=control,path=$1/control" \
 		-q -device -q isa-serial,index=2,chardev=control ''
 	touch "$1/clean-exit"
 	exit
@@ -139,6 +140,49 @@ expect 'and q restores the terminal again' is_restored fg
 type_line 'clear; perf cgtop -I 100 -n 2 /t; ended count'
 await is_restored count
 expect '-n leaves the last table on the screen' shows '[0-9] +/t/b/spin$'
+
+# A node like a kubelet's, on which one of 120 containers is busy and throttled.
+type_line 'clear; . /cgtop/node.sh; lay_out_node 120; throttle_one; echo "laid"out'
+await shows '^laidout'
+first_row_is() { grep -qE -- "$1" <(screen | sed -n 4p); }
+rows_differ() { [[ $(screen | awk '/^ *[-0-9]/ { print $NF }' | sort -u | wc -l) == "$1" ]]; }
+stands_still() {
+	local before
+
+	shows ', paused' && before=$(screen) && sleep 2.5 && [[ $(screen) == "$before" ]]
+}
+
+for width in 80 200; do
+	at="at $width columns,"
+	resize $width 24
+	type_line "clear; perf cgtop kubepods.slice; ended $width"
+	await is_live
+	term send-keys f
+	expect "$at f puts the busy container first, by name" first_row_is ' shop/.*77/app$'
+	term send-keys w
+	expect "$at w shows that it is throttled" first_row_is '^ *[0-9.]+ +([5-9].|100)\.[0-9] .*77/app$'
+	term send-keys Enter
+	expect "$at Enter shows its history" shows '^THROT% +([0-9.]+ +){3}'
+	expect "$at and its pod and limit" eval "shows '^pod .*-77$' && shows '^cpu.max +20000 100000'"
+	term send-keys d / 'T-11' Enter
+	expect "$at / filters" shows "^perf cgtop: 22 cgroups.*filter 'T-11'"
+	term send-keys / '11*/app' C-u '*-11?/app' Enter
+	expect "$at long names can be told apart" eval "shows ': 10 cgroups' && rows_differ 10"
+	term send-keys t 3 Enter
+	expect "$at t keeps the first rows" rows_differ 3
+	term send-keys t Enter / Enter f Down Enter
+	expect "$at Enter goes into a subtree" first_row_is '[0-9] +/kubepods.*burstable.slice$|[0-9] +/k.*>$'
+	term send-keys Down Enter
+	expect "$at and into a pod" eval "shows ': 2 cgroups' && shows '[0-9] +app$'"
+	term send-keys u BSpace
+	expect "$at u and Backspace go out" shows ': 242 cgroups'
+	term send-keys p
+	expect "$at p pauses" stands_still
+	term send-keys p '?'
+	expect "$at ? shows the keys" shows '^p +Pause'
+	term send-keys q
+	await is_restored $width
+done
 
 type_line exit
 expect 'the guest ends with no fault' test -e "$scratch/clean-exit"

@@ -4,26 +4,37 @@
  *
  * Each interval ends in the same steps. The counters and resctrl add what they
  * have seen to the tree's pending values; a scan catches up with the cgroups;
- * the pending values are published; and the outputs show them.
+ * the pending values are published; names, health and formulas are added; and
+ * the outputs show it all.
  */
 #include <errno.h>
 #include <locale.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <sys/stat.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 #include <subcmd/parse-options.h>
 #include "builtin.h"
 #include "cgtop/counters.h"
+#include "cgtop/details.h"
+#include "cgtop/events.h"
+#include "cgtop/follow.h"
+#include "cgtop/formulas.h"
+#include "cgtop/health.h"
 #include "cgtop/json.h"
+#include "cgtop/keys.h"
 #include "cgtop/live.h"
 #include "cgtop/messages.h"
+#include "cgtop/names.h"
 #include "cgtop/prometheus.h"
 #include "cgtop/resctrl.h"
-#include "cgtop/table.h"
-#include "cgtop/tree.h"
+#include "cgtop/rows.h"
+#include "cgtop/runtimes.h"
+#include "cgtop/values.h"
 #include "util/debug.h"
 #include "util/strbuf.h"
 #include "util/time-utils.h"
@@ -31,28 +42,44 @@
 /* A long interval has further scans, so that a new cgroup is soon counted. */
 #define SCAN_PERIOD	NSEC_PER_SEC
 
+/* How long a reader that has stopped reading can put off the exit. */
+#define EXIT_GRACE_SECONDS	1
+
 struct cgtop {
 	struct cgtop_tree	tree;
+	struct cgtop_events	events;
+	struct cgtop_follow	follow;
 	struct cgtop_counters	counters;
+	struct cgtop_formulas	formulas;
 	struct cgtop_resctrl	*resctrl;
+	struct cgtop_runtimes	runtimes;
 	struct cgtop_table	table;
+	struct cgtop_rows	rows;
 	struct cgtop_live	live;
 	struct cgtop_prometheus	prometheus;
 	struct strlist		*notes;
 	u64			start;
+	u64			read_at;
+	bool			stdout_stuck;
 
-	struct strbuf		events;
+	struct strbuf		event_names;
+	struct strbuf		formula_names;
 	const char		*sort;
+	const char		*filter;
 	const char		*prometheus_path;
+	const char		*host_root;
 	unsigned int		interval_ms;
+	unsigned int		scrape_interval;
 	unsigned int		count;
 	unsigned int		depth;
+	unsigned int		resctrl_reserve;
 	bool			batch;
 	bool			json;
+	bool			use_names;
 	bool			use_resctrl;
 };
 
-static sig_atomic_t done, suspended, resumed, resized;
+static sig_atomic_t done, reader_gone, suspended, resumed, resized;
 
 static void on_signal(int sig)
 {
@@ -64,6 +91,9 @@ static void on_signal(int sig)
 		WRITE_ONCE(resized, 1);
 	else
 		WRITE_ONCE(done, 1);
+
+	if (sig == SIGPIPE)
+		WRITE_ONCE(reader_gone, 1);
 }
 
 /* Without SA_RESTART, so that a signal also ends a write that is stuck on a full pipe. */
@@ -112,32 +142,58 @@ static int visit(struct cgtop_tree *tree, struct cgtop_node *node, int dirfd)
 	return cgtop_mongroups__place(&cgtop_of(tree)->resctrl->groups, node, dirfd);
 }
 
+static int read_tree(struct cgtop *top)
+{
+	top->read_at = rdclock();
+	return cgtop_counters__read_idle(&top->counters, &top->tree) ?:
+	       cgtop_follow__read(&top->follow);
+}
+
+/*
+ * The kernel's tree is read first, so that the scan tells which of its cgroups are
+ * gone by now. Those may have run since, and it is read again for their last counts.
+ */
 static int scan(struct cgtop *top)
 {
-	return top->resctrl ? cgtop_resctrl__scan(top->resctrl) : cgtop_tree__scan(&top->tree);
-}
-
-static int read_values(struct cgtop *top)
-{
-	if (cgtop_counters__read(&top->counters, &top->tree))
+	if (read_tree(top))
 		return -1;
-	return top->resctrl ? cgtop_resctrl__read(top->resctrl) : 0;
+	if (top->resctrl ? cgtop_resctrl__scan(top->resctrl) : cgtop_tree__scan(&top->tree))
+		return -1;
+	if (top->tree.lost && top->follow.kernel && read_tree(top))
+		return -1;
+	if (top->use_names)
+		cgtop_runtimes__poll(&top->runtimes, /*force=*/false);
+	return 0;
 }
 
-static int write_stdout(const char *text, size_t size)
+/* Adds what the tree itself does not hold. */
+static int describe(struct cgtop *top)
 {
-	while (size) {
-		ssize_t len = write(STDOUT_FILENO, text, size);
+	if (top->use_names) {
+		cgtop_names__update(&top->tree, &top->runtimes);
+		cgtop_runtimes__end_interval(&top->runtimes);
+	}
+	return top->tree.has_health ? cgtop_health__read(&top->tree) : 0;
+}
 
-		if (len < 0 && READ_ONCE(done))
-			break;
-		if (len < 0 && errno != EINTR)
+static int write_stdout(struct cgtop *top, const char *text, size_t size)
+{
+	while (size && !top->stdout_stuck && !READ_ONCE(reader_gone)) {
+		bool leaving = READ_ONCE(done);
+		ssize_t len;
+
+		if (leaving)
+			alarm(EXIT_GRACE_SECONDS);
+		len = write(STDOUT_FILENO, text, size);
+		if (leaving)
+			alarm(0);
+
+		if (len < 0 && errno != EINTR && !READ_ONCE(done))
 			return cgtop_fail_errno("cannot write to standard output");
+		top->stdout_stuck = len < 0 && leaving;
 		if (len > 0) {
 			text += len;
 			size -= len;
-			if (READ_ONCE(done))
-				break;
 		}
 	}
 	return 0;
@@ -153,35 +209,44 @@ static int show(struct cgtop *top)
 
 	if (!out)
 		return cgtop_fail_nomem();
+	__fsetlocking(out, FSETLOCKING_BYCALLER);
 
 	if (top->live.active)
 		err = cgtop_live__draw(&top->live, top->notes, out);
 	else if (top->json)
-		cgtop_json__print(&top->tree, out);
+		err = cgtop_json__print(&top->rows, out);
 	else if (!top->prometheus_path)
-		err = cgtop_table__print(&top->table, out);
+		err = cgtop_rows__print(&top->rows, out);
 
 	if (fclose(out))
 		err = cgtop_fail_nomem();
-	err = err ?: write_stdout(text, size);
+	err = err ?: write_stdout(top, text, size);
 	free(text);
 	return err;
 }
 
-static int refresh(struct cgtop *top)
+static int refresh(struct cgtop *top, bool last)
 {
-	u64 time = rdclock() - top->start;
+	u64 now = rdclock();
+	int err;
 
-	if (read_values(top) || scan(top))
+	cgtop_counters__read(&top->counters, &top->tree);
+	if ((top->resctrl && cgtop_resctrl__read(top->resctrl)) || scan(top))
 		return -1;
+	cgtop_follow__sum(&top->follow);
 	if (top->resctrl)
 		cgtop_resctrl__sum(top->resctrl);
-	cgtop_tree__publish(&top->tree, time);
-	top->notes = cgtop_messages__publish(/*print=*/!top->live.active);
+	cgtop_values__publish(&top->tree, (top->follow.kernel ? top->read_at : now) - top->start);
 
-	if (top->prometheus_path && cgtop_prometheus__write(&top->prometheus, &top->tree))
+	if (describe(top) || cgtop_formulas__evaluate(&top->formulas))
 		return -1;
-	return show(top);
+	if (top->live.active && cgtop_details__record(&top->live.details))
+		return -1;
+	err = top->prometheus_path ? cgtop_prometheus__write(&top->prometheus, &top->tree, last) : 0;
+	top->notes = cgtop_messages__publish(/*print=*/!top->live.active);
+	if (show(top) || err)
+		return -1;
+	return top->resctrl && !last ? cgtop_resctrl__rebalance(top->resctrl) : 0;
 }
 
 /* Returns whether the screen must be drawn again. */
@@ -223,19 +288,23 @@ static int doze(struct cgtop *top, u64 ns)
 	return keyboard.revents;
 }
 
-/* Serves the terminal until @deadline, and at least once. */
+/* Serves the terminal until @deadline, and at least once. A pause puts the deadline off. */
 static int wait_until(struct cgtop *top, u64 deadline)
 {
 	do {
-		int events = doze(top, deadline - min_t(u64, deadline, rdclock()));
+		u64 left = top->live.paused ? SCAN_PERIOD : deadline - min_t(u64, deadline, rdclock());
+		int events = doze(top, left);
+		int quit = events == POLLIN ? cgtop_keys__read(&top->live) : events;
 
-		if (events && (events != POLLIN || !cgtop_live__read_keys(&top->live)))
+		if (quit < 0)
+			return -1;
+		if (quit)
 			WRITE_ONCE(done, 1);
 		if (READ_ONCE(done))
 			break;
 		if ((handle_terminal_signals(top) || events) && show(top))
 			return -1;
-	} while (rdclock() < deadline);
+	} while (top->live.paused || rdclock() < deadline);
 	return 0;
 }
 
@@ -245,39 +314,57 @@ static int run_interval(struct cgtop *top, u64 end)
 		if (wait_until(top, rdclock() + SCAN_PERIOD) || scan(top))
 			return -1;
 	}
-	if (wait_until(top, end))
+	return wait_until(top, end);
+}
+
+/* The first scan opens the counters, and the second reading drops what they saw of that. */
+static int start(struct cgtop *top)
+{
+	if (scan(top) || describe(top))
 		return -1;
-	return READ_ONCE(done) ? 0 : refresh(top);
+	top->start = rdclock();
+	cgtop_counters__read(&top->counters, &top->tree);
+	if (read_tree(top) || (top->resctrl && cgtop_resctrl__read(top->resctrl)))
+		return -1;
+	cgtop_values__start(&top->tree);
+	return top->prometheus_path ? cgtop_series__add(&top->prometheus.series, &top->tree) : 0;
 }
 
 static int run(struct cgtop *top)
 {
 	bool live = !top->batch && !top->json && !top->prometheus_path && cgtop_live__possible();
 	u64 interval = (u64)top->interval_ms * NSEC_PER_MSEC, end;
+	bool last = false;
 	int err = 0;
 
+	/* A key can ask for these at any time, with their history. */
+	top->tree.has_health = top->table.why || live;
+	top->live.details = (struct cgtop_table){ .why = true, .brief = true };
+	if (live && cgtop_table__init(&top->live.details, &top->tree, "name"))
+		return -1;
+
 	catch_signals(live);
-	if (scan(top))
+	if (start(top))
 		return -1;
-	top->start = rdclock();
-	if (read_values(top))
-		return -1;
-	cgtop_tree__start(&top->tree);
 	top->notes = cgtop_messages__publish(/*print=*/!live);
 
 	if (live) {
-		top->live.table = &top->table;
+		top->live.rows = &top->rows;
 		cgtop_live__enter(&top->live);
 		err = show(top);
 	}
 
+	/* A signal ends the interval early, and what has passed of it is written out. */
 	end = top->start;
-	for (u64 i = 0; !err && !READ_ONCE(done) && (!top->count || i < top->count); i++) {
+	for (u64 i = 1; !err && !last; i++) {
 		u64 now = rdclock();
 
 		/* Keep to the beat, unless it is already lost. */
 		end = end + interval > now ? end + interval : now + interval;
 		err = run_interval(top, end);
+		last = READ_ONCE(done) || i == top->count;
+		if (!err && !(live && READ_ONCE(done)))
+			err = refresh(top, last);
 	}
 
 	cgtop_live__leave(&top->live);
@@ -285,35 +372,71 @@ static int run(struct cgtop *top)
 	return live && !err && !READ_ONCE(done) ? show(top) : err;
 }
 
-static int setup(struct cgtop *top, const char *cgroup)
+static int setup_names(struct cgtop *top)
 {
-	const char *events = top->events.len ? top->events.buf + 1 : NULL;
-	struct cgtop_tree *tree = &top->tree;
+	struct stat st;
 
-	if (!top->interval_ms)
-		return cgtop_fail("the interval is 0; give -I at least 1 ms");
+	if (top->host_root && (stat(top->host_root, &st) || !S_ISDIR(st.st_mode)))
+		return cgtop_fail("--host-root '%s' is not a directory", top->host_root);
+	return top->use_names ? cgtop_runtimes__init(&top->runtimes, top->host_root ?: "") : 0;
+}
+
+static int setup_sources(struct cgtop *top, const char *cgroup)
+{
+	const char *events = top->event_names.len ? top->event_names.buf + 1 : NULL;
+	struct cgtop_tree *tree = &top->tree;
 
 	tree->ops.attach = attach;
 	tree->ops.detach = detach;
 	tree->max_depth = min_t(unsigned int, top->depth, CGTOP_MAX_DEPTH);
-	if (cgtop_tree__init(tree, cgroup) || cgtop_counters__init(&top->counters, tree, events))
+	top->follow = (struct cgtop_follow){ .events = &top->events, .tree = tree };
+	if (cgtop_tree__init(tree, cgroup) || cgtop_counters__init(&top->counters, &top->events) ||
+	    cgtop_events__init(&top->events, tree, events))
+		return -1;
+	if (top->formula_names.len &&
+	    cgtop_formulas__init(&top->formulas, &top->events, tree, top->formula_names.buf + 1))
 		return -1;
 
 	if (top->use_resctrl) {
-		top->resctrl = cgtop_resctrl__new(tree);
+		top->resctrl = cgtop_resctrl__new(tree, top->resctrl_reserve == UINT_MAX ? -1 :
+						  (int)min_t(u32, top->resctrl_reserve, INT_MAX));
 		if (!top->resctrl)
 			return -1;
 		tree->ops.visit = visit;
 	}
-	if (top->json && cgtop_json__check(tree))
-		return -1;
-	if (top->prometheus_path && cgtop_prometheus__init(&top->prometheus, top->prometheus_path))
-		return -1;
-	return cgtop_table__init(&top->table, tree, top->sort);
+	return setup_names(top);
 }
 
-/* Each list of events goes into the buffer with a comma before it. */
-static int collect_events(const struct option *opt, const char *str, int unset)
+static int setup(struct cgtop *top, const char *cgroup)
+{
+	/* One scrape may fail, and the next must come after the file has been written. */
+	u64 patience = 2 * NSEC_PER_SEC * (u64)top->scrape_interval;
+
+	if (!top->interval_ms)
+		return cgtop_fail("the interval is 0; give -I at least 1 ms");
+	if (!top->scrape_interval)
+		return cgtop_fail("the scrape interval is 0; give it at least 1 second");
+	if (setup_sources(top, cgroup))
+		return -1;
+
+	if (top->json && cgtop_json__check(&top->tree))
+		return -1;
+	if (top->prometheus_path &&
+	    cgtop_prometheus__init(&top->prometheus, top->prometheus_path, patience))
+		return -1;
+
+	top->rows.table = &top->table;
+	top->rows.depth = top->tree.max_depth;
+	if (top->filter && *top->filter) {
+		top->rows.filter = strdup(top->filter);
+		if (!top->rows.filter)
+			return cgtop_fail_nomem();
+	}
+	return cgtop_table__init(&top->table, &top->tree, top->sort);
+}
+
+/* Each list of names goes into the buffer with a comma before it. */
+static int collect_names(const struct option *opt, const char *str, int unset)
 {
 	return unset ? strbuf_setlen(opt->value, 0) : strbuf_addf(opt->value, ",%s", str);
 }
@@ -321,28 +444,47 @@ static int collect_events(const struct option *opt, const char *str, int unset)
 int cmd_cgtop(int argc, const char **argv)
 {
 	struct cgtop top = {
-		.events		= STRBUF_INIT,
-		.sort		= "cpu",
-		.interval_ms	= MSEC_PER_SEC,
-		.depth		= CGTOP_MAX_DEPTH,
+		.event_names		= STRBUF_INIT,
+		.formula_names		= STRBUF_INIT,
+		.sort			= "cpu",
+		.interval_ms		= MSEC_PER_SEC,
+		.scrape_interval	= 60,
+		.depth			= CGTOP_MAX_DEPTH,
+		.resctrl_reserve	= UINT_MAX,
+		.use_names		= true,
 	};
 	const struct option options[] = {
-		OPT_CALLBACK('e', "event", &top.events, "event",
-			     "more events to count; 'perf list' shows them", collect_events),
+		OPT_CALLBACK('e', "event", &top.event_names, "event",
+			     "more events to count; 'perf list' shows them", collect_names),
+		OPT_CALLBACK('M', "metrics", &top.formula_names, "metric",
+			     "metrics or metric groups to compute", collect_names),
+		OPT_BOOLEAN('w', "why", &top.table.why, "add throttling, pressure and memory"),
 		OPT_UINTEGER('I', "interval", &top.interval_ms,
 			     "milliseconds between refreshes (default: 1000)"),
 		OPT_UINTEGER('n', "count", &top.count, "exit after this many intervals"),
 		OPT_UINTEGER('d', "depth", &top.depth, "levels of cgroups to show below the first"),
 		OPT_STRING('s', "sort", &top.sort, "column",
 			   "sort by a column's title, or by 'name' (default: cpu)"),
-		OPT_BOOLEAN('r', "reverse", &top.table.reverse, "reverse the order"),
+		OPT_BOOLEAN('r', "reverse", &top.rows.reverse, "reverse the order"),
+		OPT_BOOLEAN('f', "flat", &top.rows.flat,
+			    "rank all cgroups by what they counted themselves"),
+		OPT_UINTEGER('t', "top", &top.rows.top, "keep this many rows"),
+		OPT_STRING(0, "filter", &top.filter, "text",
+			   "keep the cgroups whose path or name has this text"),
+		OPT_BOOLEAN(0, "names", &top.use_names, "name pods and containers (default)"),
+		OPT_STRING(0, "host-root", &top.host_root, "dir",
+			   "where the host's /var and /etc are, for names"),
 		OPT_BOOLEAN('b', "batch", &top.batch, "print plain tables, even on a terminal"),
 		OPT_BOOLEAN('j', "json", &top.json,
 			    "print a JSON object for each cgroup and interval"),
 		OPT_STRING(0, "prometheus", &top.prometheus_path, "file",
 			   "keep running totals in a node_exporter textfile"),
+		OPT_UINTEGER(0, "scrape-interval", &top.scrape_interval,
+			     "seconds between Prometheus's scrapes, at most (default: 60)"),
 		OPT_BOOLEAN(0, "resctrl", &top.use_resctrl,
 			    "add cache occupancy and memory bandwidth"),
+		OPT_UINTEGER(0, "keep-ids", &top.resctrl_reserve,
+			     "monitoring IDs to leave free (default: a quarter, up to 32)"),
 		OPT_INCR('v', "verbose", &verbose, "be more verbose"),
 		OPT_END()
 	};
@@ -360,12 +502,19 @@ int cmd_cgtop(int argc, const char **argv)
 	setlocale(LC_CTYPE, "");
 	err = setup(&top, argc ? argv[0] : "/") ?: run(&top);
 
+	cgtop_live__exit(&top.live);
+	cgtop_rows__exit(&top.rows);
 	cgtop_table__exit(&top.table);
 	cgtop_prometheus__exit(&top.prometheus);
+	cgtop_runtimes__exit(&top.runtimes);
 	cgtop_resctrl__delete(top.resctrl);
+	cgtop_formulas__exit(&top.formulas);
+	cgtop_follow__exit(&top.follow);
 	cgtop_tree__exit(&top.tree);
 	cgtop_counters__exit(&top.counters);
+	cgtop_events__exit(&top.events);
 	cgtop_messages__exit();
-	strbuf_release(&top.events);
+	strbuf_release(&top.event_names);
+	strbuf_release(&top.formula_names);
 	return err ? EXIT_FAILURE : EXIT_SUCCESS;
 }

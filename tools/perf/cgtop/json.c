@@ -1,12 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints the last interval as one JSON object a line for each cgroup. */
+#include <math.h>
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include "health.h"
 #include "json.h"
 #include "messages.h"
+#include "names.h"
+#include "rows.h"
 #include "text.h"
-#include "tree.h"
+#include "values.h"
 
 /* An event can be given any name, but an object must not have a key twice. */
 int cgtop_json__check(const struct cgtop_tree *tree)
@@ -33,19 +37,35 @@ static void print_string(FILE *out, const char *text)
 	fputc('"', out);
 }
 
+/* Keys that came after those above give way to an event. Returns false if @key does. */
+static bool print_key(const struct cgtop_tree *tree, const char *key, FILE *out)
+{
+	for (int i = 0; i < tree->nr_metrics && tree->metrics[i].kind == CGTOP_EVENT; i++) {
+		if (*tree->metrics[i].name == *key && !strcmp(tree->metrics[i].name, key))
+			return false;
+	}
+	fputs(", \"", out);
+	fputs(key, out);
+	fputs("\": ", out);
+	return true;
+}
+
 /* The cache domains of one resctrl file are adjacent metrics with the same name. */
 static bool same_name(const struct cgtop_tree *tree, int a, int b)
 {
 	return b >= 0 && b < tree->nr_metrics && tree->metrics[a].name == tree->metrics[b].name;
 }
 
-static void print_values(const struct cgtop_tree *tree, const struct cgtop_node *node, FILE *out)
+static void print_values(const struct cgtop_tree *tree, const struct cgtop_node *node, bool own,
+			 FILE *out)
 {
 	for (int i = 0; i < tree->nr_metrics; i++) {
 		const struct cgtop_metric *metric = &tree->metrics[i];
-		const struct cgtop_value *value = &node->stats[i].last;
+		const struct cgtop_value *value = cgtop_node__value(node, i, own);
 		bool by_domain = metric->kind != CGTOP_EVENT;
 
+		if (metric->kind == CGTOP_OPERAND)
+			continue;
 		fputs(", ", out);
 		if (!same_name(tree, i, i - 1)) {
 			print_string(out, metric->name);
@@ -54,7 +74,7 @@ static void print_values(const struct cgtop_tree *tree, const struct cgtop_node 
 		if (by_domain)
 			fprintf(out, "\"%d\": ", metric->domain);
 		if (value->measured)
-			fprintf(out, "%llu", (unsigned long long)value->count);
+			cgtop_text__number(out, 0, value->count, 0, "");
 		else
 			fputs("null", out);
 		if (by_domain && !same_name(tree, i, i + 1))
@@ -75,14 +95,15 @@ static bool is_partial(const struct cgtop_metric *metric, const struct cgtop_val
 }
 
 /* Prints the names of the values that pass @test under @key, if there are any. */
-static void print_names(const struct cgtop_tree *tree, const struct cgtop_node *node, FILE *out,
-			const char *key,
+static void print_marks(const struct cgtop_tree *tree, const struct cgtop_node *node, bool own,
+			FILE *out, const char *key,
 			bool (*test)(const struct cgtop_metric *, const struct cgtop_value *))
 {
 	int last = -1;
 
 	for (int i = 0; i < tree->nr_metrics; i++) {
-		if (!test(&tree->metrics[i], &node->stats[i].last) || same_name(tree, i, last))
+		if (!test(&tree->metrics[i], cgtop_node__value(node, i, own)) ||
+		    tree->metrics[i].kind == CGTOP_OPERAND || same_name(tree, i, last))
 			continue;
 		if (last < 0)
 			fprintf(out, ", \"%s\": [", key);
@@ -95,32 +116,105 @@ static void print_names(const struct cgtop_tree *tree, const struct cgtop_node *
 		fputc(']', out);
 }
 
-void cgtop_json__print(const struct cgtop_tree *tree, FILE *out)
+static void print_fixed(FILE *out, double figure, int decimals)
 {
-	const struct cgtop_node *node;
+	static const double scales[] = { 1, 10, 100, 1000 };
+
+	if (isnan(figure))
+		fputs("null", out);
+	else
+		cgtop_text__number(out, 0, figure * scales[decimals] + 0.5, decimals, "");
+}
+
+static void print_health(const struct cgtop_tree *tree, const struct cgtop_node *node, bool own,
+			 FILE *out)
+{
+	static const char * const keys[] = {
+		[CGTOP_THROTTLING]	= "throttled",
+		[CGTOP_CPU_PRESSURE]	= "cpu_pressure",
+		[CGTOP_MEMORY_PRESSURE]	= "memory_pressure",
+		[CGTOP_IO_PRESSURE]	= "io_pressure",
+		[CGTOP_MEMORY]		= "memory_bytes",
+	};
+
+	for (int i = 0; i < CGTOP_NR_SIGNS; i++) {
+		if (print_key(tree, keys[i], out))
+			print_fixed(out, cgtop_health__figure(node, i, own), i != CGTOP_MEMORY);
+	}
+}
+
+static void print_formulas(const struct cgtop_tree *tree, const struct cgtop_node *node, bool own,
+			   FILE *out)
+{
+	const struct cgtop_result *results = node->results + (own ? tree->nr_formulas : 0);
+	bool scaled = false;
+
+	for (int i = 0; i < tree->nr_formulas; i++) {
+		fputs(i ? ", " : "{", out);
+		print_string(out, tree->formulas[i]);
+		if (isnan(results[i].value))
+			fputs(": null", out);
+		else
+			fprintf(out, ": %.6g", results[i].value);
+		scaled |= results[i].scaled;
+	}
+	fputc('}', out);
+	if (scaled && print_key(tree, "metrics_scaled", out))
+		fputs("true", out);
+}
+
+static void print_node(const struct cgtop_rows *rows, const struct cgtop_node *node,
+		       const char *time, const char *interval, FILE *out)
+{
+	const struct cgtop_tree *tree = rows->table->tree;
+	bool own = cgtop_rows__own(rows, node);
+
+	fputs("{\"cgroup\": ", out);
+	print_string(out, node->path);
+	fputs(time, out);
+	print_values(tree, node, own, out);
+	if (tree->cycles && tree->instructions) {
+		fputs(", \"ipc\": ", out);
+		print_fixed(out, cgtop_values__ipc(tree, node, own), 3);
+	}
+	fputs(interval, out);
+	if (rows->flat && print_key(tree, "own", out))
+		fputs("true", out);
+	for (int i = 0; node->names && i < CGTOP_BRIEF_NAME; i++) {
+		if (node->names->text[i] && print_key(tree, cgtop_name_keys[i], out))
+			print_string(out, node->names->text[i]);
+	}
+	if (tree->has_health)
+		print_health(tree, node, own, out);
+	if (tree->nr_formulas && print_key(tree, "metrics", out))
+		print_formulas(tree, node, own, out);
+	print_marks(tree, node, own, out, "scaled", is_scaled);
+	print_marks(tree, node, own, out, "partial", is_partial);
+	if (node->uncovered)
+		fprintf(out, ", \"uncovered\": \"%s\"", node->uncovered);
+	fputs(node->removed ? ", \"removed\": true}\n" : "}\n", out);
+}
+
+/* The objects are in the order of their paths, unless a ranking has been asked for. */
+int cgtop_json__print(struct cgtop_rows *rows, FILE *out)
+{
+	const struct cgtop_tree *tree = rows->table->tree;
 	char time[48], interval[48];
-	double ipc;
 
 	scnprintf(time, sizeof(time), ", \"time\": %.6f", (double)tree->time / NSEC_PER_SEC);
 	scnprintf(interval, sizeof(interval), ", \"interval\": %.6f",
 		  (double)tree->interval / NSEC_PER_SEC);
 
-	for (node = tree->top; node; node = cgtop_node__next(node)) {
-		fputs("{\"cgroup\": ", out);
-		print_string(out, node->path);
-		fputs(time, out);
-		print_values(tree, node, out);
-		if (tree->cycles && tree->instructions) {
-			if (cgtop_tree__ipc(tree, node, &ipc))
-				fprintf(out, ", \"ipc\": %.3f", ipc);
-			else
-				fputs(", \"ipc\": null", out);
-		}
-		fputs(interval, out);
-		print_names(tree, node, out, "scaled", is_scaled);
-		print_names(tree, node, out, "partial", is_partial);
-		if (node->uncovered)
-			fprintf(out, ", \"uncovered\": \"%s\"", node->uncovered);
-		fputs(node->removed ? ", \"removed\": true}\n" : "}\n", out);
+	if (rows->flat || rows->top) {
+		if (cgtop_rows__sort(rows))
+			return -1;
+		for (int i = 0; i < rows->nr; i++)
+			print_node(rows, rows->list[i].node, time, interval, out);
+		return 0;
 	}
+	for (const struct cgtop_node *node = tree->top; node; node = cgtop_node__next(node)) {
+		if (cgtop_rows__matches(rows, node))
+			print_node(rows, node, time, interval, out);
+	}
+	return 0;
 }

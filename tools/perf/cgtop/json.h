@@ -4,9 +4,10 @@
 
 #include <stdio.h>
 
+struct cgtop_rows;
 struct cgtop_tree;
 
 int cgtop_json__check(const struct cgtop_tree *tree);
-void cgtop_json__print(const struct cgtop_tree *tree, FILE *out);
+int cgtop_json__print(struct cgtop_rows *rows, FILE *out);
 
 #endif /* __PERF_CGTOP_JSON_H */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Shows the table on a terminal, refreshed in place and steered by keys. */
-#include <errno.h>
+/* Shows the table on a terminal, refreshed in place. */
 #include <stdlib.h>
 #include <unistd.h>
 #include <sys/ioctl.h>
@@ -8,29 +7,52 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/time64.h>
+#include <linux/zalloc.h>
 #include "util/color.h"
+#include "util/strbuf.h"
 #include "util/strlist.h"
 #include "util/term.h"
+#include "details.h"
 #include "live.h"
-#include "table.h"
+#include "messages.h"
+#include "names.h"
+#include "rows.h"
+#include "screen.h"
 #include "text.h"
-#include "tree.h"
 
 /* The alternate screen, with no cursor and no wrapping; and back. */
 #define ENTER_SCREEN	"\033[?1049h\033[?25l\033[?7l"
 #define LEAVE_SCREEN	PERF_COLOR_RESET "\033[?7h\033[?25h\033[?1049l"
-#define CLEAR_LINE	"\033[%d;1H\033[K"
 #define CLEAR_BELOW	"\033[%d;1H\033[J"
 #define REVERSE		"\033[7m"
 
-#define KEYS		"q quit  </> sort  r reverse  +/- depth"
+#define KEYS		"? help  f flat  w why  d details  q quit"
 #define HEADER_LINES	3
 
-struct screen {
-	FILE	*out;
-	int	height;
-	int	width;
-	int	line;
+static const char * const help[] = {
+	"perf cgtop: keys",
+	"",
+	"f          Rank all cgroups by their own counts, or show the tree again",
+	"w          Why: throttling, pressure and memory",
+	"d          Details and history of the selected cgroup",
+	"/          Keep the cgroups whose path or name has some text",
+	"t          Keep the first rows only",
+	"Enter      Go into the selected subtree; for a leaf, its details",
+	"u          Go up out of the subtree (also Backspace)",
+	"< >        Sort by the previous or next column (also Left, Right)",
+	"r          Reverse the order",
+	"+ -        Show one level more or less",
+	"Up Down    Select (also PgUp, PgDn, Home, End)",
+	"p          Pause; the interval goes on until the next p",
+	"?          This help (also h); Esc leaves it",
+	"q          Quit",
+	"",
+	"THROT%     Share of its periods in which the cgroup reached its CPU limit",
+	"PSI-...    Share of the time in which some task waited for CPU, memory or I/O",
+	CGTOP_LEGEND,
+};
+
+struct layout {
 	int	first_column;
 	int	end_column;
 	int	name_width;
@@ -51,7 +73,7 @@ void cgtop_live__enter(struct cgtop_live *live)
 	set_term_quiet_input(live->has_saved ? &current : &live->saved);
 	live->has_saved = true;
 	writen(STDOUT_FILENO, ENTER_SCREEN, strlen(ENTER_SCREEN));
-	live->table->brief = true;
+	live->rows->table->brief = true;
 	live->active = true;
 }
 
@@ -61,28 +83,21 @@ void cgtop_live__leave(struct cgtop_live *live)
 		return;
 	writen(STDOUT_FILENO, LEAVE_SCREEN, strlen(LEAVE_SCREEN));
 	tcsetattr(STDIN_FILENO, TCSAFLUSH, &live->saved);
-	live->table->brief = false;
+	live->rows->table->brief = false;
 	live->active = false;
 }
 
-static bool next_line(struct screen *screen)
+void cgtop_live__exit(struct cgtop_live *live)
 {
-	if (screen->line == screen->height)
-		return false;
-	fprintf(screen->out, CLEAR_LINE, ++screen->line);
-	return true;
-}
-
-static void draw_text(struct screen *screen, const char *text)
-{
-	if (next_line(screen))
-		cgtop_text__fit(screen->out, text, screen->width);
+	cgtop_table__exit(&live->details);
+	zfree(&live->selected);
 }
 
 /* Chooses the columns that leave room for the names. The sort column is among them. */
-static void fit_columns(struct screen *screen, const struct cgtop_table *table)
+static struct layout fit_columns(int width, const struct cgtop_rows *rows)
 {
-	int room = screen->width - max(screen->width / 4, 12);
+	const struct cgtop_table *table = rows->table;
+	int room = width - max(cgtop_rows__nested(rows) ? width / 4 : width / 3, 12);
 	int sort = table->sort % table->nr_columns;
 	int first = 0, end = 0, used = 0;
 
@@ -92,195 +107,169 @@ static void fit_columns(struct screen *screen, const struct cgtop_table *table)
 		while (used > room && first < sort)
 			used -= cgtop_table__width(table, first++);
 	}
-	screen->first_column = first;
-	screen->end_column = end;
-	screen->name_width = screen->width - used;
+	return (struct layout){ first, end, width - used };
 }
 
-static void draw_header(struct screen *screen, const struct cgtop_table *table)
+static void draw_status(struct cgtop_screen *screen, const struct cgtop_live *live, int hidden)
 {
-	int hidden = table->nr_columns - (screen->end_column - screen->first_column);
-	char text[160];
-	int len;
+	const struct cgtop_rows *rows = live->rows;
+	struct strbuf text = STRBUF_INIT;
 
-	len = scnprintf(text, sizeof(text), "perf cgtop: %d cgroups, %.1f s", table->nr_rows,
-			(double)table->tree->time / NSEC_PER_SEC);
-	if (table->depth < CGTOP_MAX_DEPTH)
-		len += scnprintf(text + len, sizeof(text) - len, ", depth %d", table->depth);
+	strbuf_addf(&text, "perf cgtop: %d cgroups, %.1f s", rows->nr,
+		    (double)rows->table->tree->time / NSEC_PER_SEC);
+	if (live->paused)
+		strbuf_addf(&text, ", paused");
+	if (rows->flat)
+		strbuf_addf(&text, ", own counts");
+	if (rows->top)
+		strbuf_addf(&text, ", top %u", rows->top);
+	if (rows->filter)
+		strbuf_addf(&text, ", filter '%s'", rows->filter);
+	if (rows->depth < CGTOP_MAX_DEPTH)
+		strbuf_addf(&text, ", depth %d", rows->depth);
 	if (hidden)
-		scnprintf(text + len, sizeof(text) - len, ", %d of %d columns hidden", hidden,
-			  table->nr_columns);
-	draw_text(screen, text);
-	draw_text(screen, KEYS "    " CGTOP_LEGEND);
+		strbuf_addf(&text, ", %d of %d columns hidden", hidden, rows->table->nr_columns);
+	if (rows->first && rows->first->parent)
+		strbuf_addf(&text, ", in %s", cgtop_node__full_name(rows->first));
+	cgtop_screen__text(screen, "%s", text.buf);
+	strbuf_release(&text);
 
-	if (!next_line(screen))
+	if (live->prompt)
+		cgtop_screen__text(screen, "%s (empty for all): %s_",
+				   live->prompt == '/' ? "Filter" : "Number of rows", live->line);
+	else
+		cgtop_screen__text(screen, KEYS "    " CGTOP_LEGEND);
+}
+
+static void draw_titles(struct cgtop_screen *screen, const struct cgtop_table *table,
+			const struct layout *layout)
+{
+	if (!cgtop_screen__next_line(screen))
 		return;
-	for (int i = screen->first_column; i < screen->end_column; i++) {
+	for (int i = layout->first_column; i < layout->end_column; i++) {
 		fputs(i == table->sort ? REVERSE : PERF_COLOR_BOLD, screen->out);
 		cgtop_table__print_title(table, i, screen->out);
 		fputs(PERF_COLOR_RESET, screen->out);
 	}
 	fputs(table->sort == table->nr_columns ? REVERSE : PERF_COLOR_BOLD, screen->out);
-	cgtop_text__fit(screen->out, "CGROUP", screen->name_width);
+	cgtop_text__fit(screen->out, "CGROUP", layout->name_width);
 	fputs(PERF_COLOR_RESET, screen->out);
 }
 
-static void draw_row(struct screen *screen, const struct cgtop_table *table,
-		     const struct cgtop_node *node)
+/* A name that is cut keeps what tells it from the others on the screen. */
+static int draw_rows(struct cgtop_screen *screen, const struct cgtop_live *live,
+		     const struct layout *layout)
 {
-	int indent = max(min(node->depth * CGTOP_INDENT, screen->name_width / 2), 0);
-	int room = screen->name_width - indent;
+	const struct cgtop_rows *rows = live->rows;
+	const struct cgtop_row *page = rows->list + live->first_row;
+	int nr = min(live->page, rows->nr - live->first_row);
+	const char **names = calloc(nr + 1, sizeof(*names));
+	bool nested = cgtop_rows__nested(rows);
+	FILE *out = screen->out;
 
-	cgtop_table__print_cells(table, node, screen->first_column, screen->end_column,
-				 screen->out);
-	fprintf(screen->out, "%*s", indent, "");
-	room -= cgtop_text__fit(screen->out, node->name, room);
-	if (node->removed)
-		cgtop_text__fit(screen->out, CGTOP_REMOVED, room);
+	if (!names)
+		return cgtop_fail_nomem();
+	for (int i = 0; i < nr; i++) {
+		const struct cgtop_node *node = page[i].node;
+
+		names[i] = nested && node != rows->first ? cgtop_node__brief_name(node) :
+							   cgtop_node__full_name(node);
+	}
+
+	for (int i = 0; i < nr && cgtop_screen__next_line(screen); i++) {
+		const struct cgtop_node *node = page[i].node;
+		int indent = nested ? (node->depth - rows->first->depth) * CGTOP_INDENT : 0;
+		int room, mark = node->removed ? strlen(CGTOP_REMOVED) : 0;
+
+		indent = max(min(indent, layout->name_width / 2), 0);
+		room = layout->name_width - indent;
+		if (live->first_row + i == live->cursor)
+			fputs(REVERSE, out);
+		cgtop_table__print_cells(rows->table, node, cgtop_rows__own(rows, node),
+					 layout->first_column, layout->end_column, out);
+		fprintf(out, "%*s", indent, "");
+		room -= cgtop_text__fit_among(out, names[i], room - min(mark, room / 2), names, nr);
+		if (node->removed)
+			cgtop_text__fit(out, CGTOP_REMOVED, room);
+		fputs(PERF_COLOR_RESET, out);
+	}
+	free(names);
+	return 0;
 }
 
-static void draw_notes(struct screen *screen, struct strlist *notes)
+static void draw_notes(struct cgtop_screen *screen, struct strlist *notes)
 {
 	int left = strlist__nr_entries(notes);
 	struct str_node *note;
-	char text[80];
 
 	strlist__for_each_entry(note, notes) {
 		if (left > 1 && screen->line == screen->height - 1) {
-			scnprintf(text, sizeof(text), "%d more notes; --batch prints all", left);
-			draw_text(screen, text);
+			cgtop_screen__text(screen, "%d more notes; --batch prints all", left);
 			break;
 		}
-		draw_text(screen, note->s);
+		cgtop_screen__text(screen, "%s", note->s);
 		left--;
 	}
+}
+
+static int draw_list(struct cgtop_screen *screen, struct cgtop_live *live, struct strlist *notes)
+{
+	const struct cgtop_rows *rows = live->rows;
+	struct layout layout = fit_columns(screen->width, rows);
+	int note_lines = notes ? strlist__nr_entries(notes) : 0;
+
+	/* Notes take what the rows leave, and at least a quarter of the screen. */
+	note_lines = min(note_lines, screen->height / 4);
+	live->page = max(screen->height - HEADER_LINES - note_lines, 1);
+	live->first_row = max(min(live->first_row, live->cursor), live->cursor - live->page + 1);
+	live->first_row = max(min(live->first_row, rows->nr - live->page), 0);
+
+	draw_status(screen, live, rows->table->nr_columns - layout.end_column + layout.first_column);
+	draw_titles(screen, rows->table, &layout);
+	if (draw_rows(screen, live, &layout))
+		return -1;
+	if (notes)
+		draw_notes(screen, notes);
+	return 0;
+}
+
+/* Sorts the rows, and keeps the cursor on its cgroup if that has one. */
+int cgtop_live__arrange(struct cgtop_live *live)
+{
+	struct cgtop_rows *rows = live->rows;
+
+	if (cgtop_rows__sort(rows))
+		return -1;
+	live->cursor = live->selected ? max(min(live->cursor, rows->nr - 1), 0) : 0;
+	for (int i = 0; live->selected && i < rows->nr; i++) {
+		if (!strcmp(rows->list[i].node->path, live->selected))
+			live->cursor = i;
+	}
+	return 0;
 }
 
 /* Writes one frame to @out. */
 int cgtop_live__draw(struct cgtop_live *live, struct strlist *notes, FILE *out)
 {
-	struct cgtop_table *table = live->table;
-	struct screen screen = { .out = out };
-	int note_lines = notes ? strlist__nr_entries(notes) : 0;
+	struct cgtop_screen screen = { .out = out };
 	struct winsize size;
 
-	if (cgtop_table__sort(table))
+	if (cgtop_live__arrange(live))
 		return -1;
 
 	get_term_dimensions(&size);
 	screen.height = size.ws_row;
 	screen.width = size.ws_col;
-	fit_columns(&screen, table);
 
-	/* Notes take what the rows leave, and at least a quarter of the screen. */
-	note_lines = min(note_lines, screen.height / 4);
-	live->page = max(screen.height - HEADER_LINES - note_lines, 1);
-	live->first_row = max(min(live->first_row, table->nr_rows - live->page), 0);
-
-	draw_header(&screen, table);
-	for (int i = 0; i < live->page && live->first_row + i < table->nr_rows; i++) {
-		if (next_line(&screen))
-			draw_row(&screen, table, table->rows[live->first_row + i].node);
+	if (live->screen == CGTOP_HELP) {
+		for (size_t i = 0; i < ARRAY_SIZE(help); i++)
+			cgtop_screen__text(&screen, "%s", help[i]);
+	} else if (live->screen == CGTOP_DETAILS) {
+		cgtop_details__draw(&screen, &live->details, live->selected, live->paused);
+	} else if (draw_list(&screen, live, notes)) {
+		return -1;
 	}
-	if (notes)
-		draw_notes(&screen, notes);
 	if (screen.line < screen.height)
 		fprintf(out, CLEAR_BELOW, screen.line + 1);
 	return 0;
-}
-
-static void change_depth(struct cgtop_table *table, int step)
-{
-	int deepest = 0;
-
-	for (int i = 0; i < table->nr_rows; i++)
-		deepest = max(deepest, table->rows[i].node->depth);
-
-	if (step < 0)
-		table->depth = max(min(table->depth, deepest) - 1, 0);
-	else if (table->depth < CGTOP_MAX_DEPTH)
-		table->depth++;
-	/* Cgroups that are hidden go on being counted. */
-	table->tree->max_depth = max(table->tree->max_depth, table->depth);
-}
-
-/* Takes one key from *@input. A cursor key comes out as the letter that does the same. */
-static char next_key(const char **input)
-{
-	static const struct {
-		const char	*tail;
-		char		key;
-	} sequences[] = {
-		{ "A", 'k' }, { "B", 'j' }, { "C", '>' }, { "D", '<' }, { "5~", 'b' },
-		{ "6~", ' ' }, { "H", 'g' }, { "1~", 'g' }, { "F", 'G' }, { "4~", 'G' },
-	};
-	const char *tail = *input + 2;
-
-	if (!strstarts(*input, "\033[") && !strstarts(*input, "\033O"))
-		return *(*input)++;
-
-	*input = tail + strspn(tail, "0123456789;");
-	if (**input)
-		++*input;
-	for (size_t i = 0; i < ARRAY_SIZE(sequences); i++) {
-		if (strstarts(tail, sequences[i].tail))
-			return sequences[i].key;
-	}
-	return '\0';
-}
-
-/* Acts on the keys that are waiting. Returns false to quit. */
-bool cgtop_live__read_keys(struct cgtop_live *live)
-{
-	struct cgtop_table *table = live->table;
-	int choices = table->nr_columns + 1;
-	char keys[256] = "";
-	ssize_t len = read(STDIN_FILENO, keys, sizeof(keys) - 1);
-
-	if (len < 0)
-		return errno == EINTR || errno == EAGAIN;
-
-	for (const char *input = keys; *input;) {
-		switch (next_key(&input)) {
-		case 'q':
-		case 'Q':
-			return false;
-		case '<':
-			table->sort = (table->sort + choices - 1) % choices;
-			break;
-		case '>':
-			table->sort = (table->sort + 1) % choices;
-			break;
-		case 'r':
-			table->reverse = !table->reverse;
-			break;
-		case '+':
-			change_depth(table, 1);
-			break;
-		case '-':
-			change_depth(table, -1);
-			break;
-		case 'k':
-			live->first_row--;
-			break;
-		case 'j':
-			live->first_row++;
-			break;
-		case 'b':
-			live->first_row -= live->page;
-			break;
-		case ' ':
-			live->first_row += live->page;
-			break;
-		case 'g':
-			live->first_row = 0;
-			break;
-		case 'G':
-			live->first_row = table->nr_rows;
-			break;
-		default:
-			break;
-		}
-	}
-	return true;
 }

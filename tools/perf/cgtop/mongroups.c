@@ -8,6 +8,7 @@
  *
  * A round of placement runs under resctrl's lock, the flock() on its root:
  *
+ *   survey  looks at everyone's groups, after which IDs can be shared out
  *   begin   notes which threads our groups hold
  *   place   for each cgroup, moves in those of its threads that are elsewhere
  *   end     gives back the threads that no cgroup claimed
@@ -34,7 +35,6 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include <perf/cpumap.h>
-#include "util/cgroup.h"
 #include "util/cpumap.h"
 #include "util/hashmap.h"
 #include "messages.h"
@@ -149,7 +149,7 @@ static void free_group(struct cgtop_mongroup *group)
 }
 
 /* The kernel returns the group's threads to their allocation group. */
-static void delete_group(struct cgtop_mongroups *set, struct cgtop_mongroup *group)
+void cgtop_mongroups__delete(struct cgtop_mongroups *set, struct cgtop_mongroup *group)
 {
 	if (is_in_place(set, group))
 		unlinkat(set->root_fd, group->path, AT_REMOVEDIR);
@@ -197,7 +197,7 @@ static struct cgtop_mongroup *findnew_group(struct cgtop_mongroups *set, struct 
 		if (group->node == node && !is_retired(group) && !strcmp(group->ctrl, ctrl))
 			return group;
 	}
-	if (set->out_of_ids)
+	if (set->exhausted || (!node->granted_id && set->spare <= 0))
 		return ERR_PTR(-ENOSPC);
 
 	group = zalloc(sizeof(*group) + set->nr_metrics * sizeof(group->previous[0]));
@@ -209,13 +209,15 @@ static struct cgtop_mongroup *findnew_group(struct cgtop_mongroups *set, struct 
 	err = group->ctrl ? make_directory(set, group) : -ENOMEM;
 	if (!err) {
 		list_add_tail(&group->entry, &set->groups);
+		set->spare -= !node->granted_id;
+		node->granted_id = false;
 		return group;
 	}
 
 	free_group(group);
 	/* EBUSY: the kernel waits for the free IDs to lose their cache lines. */
-	set->out_of_ids = err == -ENOSPC || err == -EBUSY;
-	return ERR_PTR(set->out_of_ids ? -ENOSPC : err);
+	set->exhausted = err == -ENOSPC || err == -EBUSY;
+	return ERR_PTR(set->exhausted ? -ENOSPC : err);
 }
 
 static bool is_ours(struct cgtop_mongroups *set, const char *ctrl, const char *mon)
@@ -229,15 +231,15 @@ static bool is_ours(struct cgtop_mongroups *set, const char *ctrl, const char *m
 	return false;
 }
 
-static bool is_foreign(struct cgtop_mongroups *set, long tid, const struct placement *where)
+/*
+ * A thread in no group at all counts for the group that has its CPU, be that a
+ * monitoring group or an allocation group. Our group would take it from there.
+ */
+static bool may_use_foreign_cpu(struct cgtop_mongroups *set, long tid, const char *ctrl)
 {
 	size_t size = set->cpu_set_size;
 
-	if (where->mon[0])
-		return !is_ours(set, where->ctrl, where->mon);
-
-	/* A thread in no group at all counts for the group that has its CPU. */
-	if (strcmp(where->ctrl, DEFAULT_CTRL) || !CPU_COUNT_S(size, set->foreign_cpus) ||
+	if (!set->has_foreign_cpus || strcmp(ctrl, DEFAULT_CTRL) ||
 	    sched_getaffinity(tid, size, set->affinity))
 		return false;
 	CPU_AND_S(size, set->affinity, set->affinity, set->foreign_cpus);
@@ -267,7 +269,7 @@ static int place_thread(struct cgtop_mongroups *set, struct cgtop_node *node, lo
 		return 0;
 	}
 	if (hashmap__delete(set->unclaimed, tid, NULL, &group) && group->node == node &&
-	    !is_retired(group)) {
+	    !is_retired(group) && !may_use_foreign_cpu(set, tid, group->ctrl)) {
 		group->nr_threads++;
 		return 0;
 	}
@@ -275,9 +277,10 @@ static int place_thread(struct cgtop_mongroups *set, struct cgtop_node *node, lo
 	ret = locate_thread(tid, &where);
 	if (ret <= 0)
 		return ret;
-	if (is_foreign(set, tid, &where)) {
+	if ((where.mon[0] && !is_ours(set, where.ctrl, where.mon)) ||
+	    may_use_foreign_cpu(set, tid, where.ctrl)) {
 		node->uncovered = FOREIGN;
-		return 0;
+		return where.mon[0] ? release_thread(set, tid) : 0;
 	}
 
 	group = findnew_group(set, node, where.ctrl);
@@ -286,6 +289,8 @@ static int place_thread(struct cgtop_mongroups *set, struct cgtop_node *node, lo
 		if (errno == EMFILE || errno == ENFILE || errno == ENOMEM)
 			return cgtop_fail_errno("cannot make a monitoring group");
 		node->uncovered = errno == ENOSPC ? NO_IDS : REFUSED;
+		node->wants_id |= errno == ENOSPC;
+		set->out_of_ids |= errno == ENOSPC;
 		/* It must not go on counting for the cgroup that it came from. */
 		return where.mon[0] ? release_thread(set, tid) : 0;
 	}
@@ -338,12 +343,9 @@ static bool remove_if_stale(int parent_fd, const char *name)
 	return removed;
 }
 
-static int survey_mon_group(struct cgtop_mongroups *set, int parent_fd, const char *name)
+static int survey_cpus(struct cgtop_mongroups *set, int parent_fd, const char *name)
 {
 	char path[PATH_MAX], *list;
-
-	if (remove_if_stale(parent_fd, name))
-		return 0;
 
 	scnprintf(path, sizeof(path), "%s/cpus_list", name);
 	if (cgtop_read_file(parent_fd, path, &list))
@@ -355,9 +357,19 @@ static int survey_mon_group(struct cgtop_mongroups *set, int parent_fd, const ch
 			CPU_SET_S(perf_cpu_map__cpu(cpus, i).cpu, set->cpu_set_size,
 				  set->foreign_cpus);
 		perf_cpu_map__put(cpus);
+		set->has_foreign_cpus = true;
 	}
 	free(list);
 	return 0;
+}
+
+/* Its allocation group has an ID too, and is counted as ".". */
+static int survey_mon_group(struct cgtop_mongroups *set, int parent_fd, const char *name)
+{
+	if (remove_if_stale(parent_fd, name))
+		return 0;
+	set->nr_used++;
+	return survey_cpus(set, parent_fd, name);
 }
 
 /* Calls @fn for each directory in @path, if that exists. */
@@ -388,6 +400,8 @@ static int survey_ctrl_group(struct cgtop_mongroups *set, int root_fd, const cha
 {
 	char path[PATH_MAX];
 
+	if (strcmp(name, DEFAULT_CTRL) && survey_cpus(set, root_fd, name))
+		return -1;
 	scnprintf(path, sizeof(path), "%s/mon_groups", name);
 	return visit_subdirs(set, root_fd, path, survey_mon_group);
 }
@@ -407,7 +421,7 @@ static int note_threads(struct cgtop_mongroups *set, struct cgtop_mongroup *grou
 	return err;
 }
 
-int cgtop_mongroups__begin(struct cgtop_mongroups *set)
+int cgtop_mongroups__survey(struct cgtop_mongroups *set)
 {
 	struct cgtop_mongroup *group, *next;
 
@@ -418,17 +432,29 @@ int cgtop_mongroups__begin(struct cgtop_mongroups *set)
 		usleep(LOCK_PAUSE_US);
 	}
 	set->locked = true;
+	set->exhausted = false;
 	set->out_of_ids = false;
+	set->has_foreign_cpus = false;
+	set->nr_used = 0;
 
 	list_for_each_entry_safe(group, next, &set->groups, entry) {
 		if (!is_in_place(set, group))
-			delete_group(set, group);
-		else if (note_threads(set, group))
-			return -1;
+			cgtop_mongroups__delete(set, group);
 	}
 
 	CPU_ZERO_S(set->cpu_set_size, set->foreign_cpus);
 	return visit_subdirs(set, set->root_fd, ".", survey_ctrl_group);
+}
+
+int cgtop_mongroups__begin(struct cgtop_mongroups *set)
+{
+	struct cgtop_mongroup *group;
+
+	list_for_each_entry(group, &set->groups, entry) {
+		if (note_threads(set, group))
+			return -1;
+	}
+	return 0;
 }
 
 int cgtop_mongroups__end(struct cgtop_mongroups *set)
@@ -455,7 +481,7 @@ void cgtop_mongroups__prune(struct cgtop_mongroups *set)
 
 	list_for_each_entry_safe(group, next, &set->groups, entry) {
 		if (is_retired(group) || (set->out_of_ids && !group->nr_threads && group->drained))
-			delete_group(set, group);
+			cgtop_mongroups__delete(set, group);
 	}
 }
 
@@ -469,14 +495,14 @@ static bool same_tid(long a, long b, void *ctx __maybe_unused)
 	return a == b;
 }
 
-int cgtop_mongroups__init(struct cgtop_mongroups *set, int root_fd, int nr_metrics)
+int cgtop_mongroups__init(struct cgtop_mongroups *set, int root_fd, int nr_metrics, bool v2)
 {
 	int nr_cpus = cpu__max_cpu().cpu;
 
 	INIT_LIST_HEAD(&set->groups);
 	set->root_fd = root_fd;
 	set->nr_metrics = nr_metrics;
-	set->threads_file = cgroup_is_v2("perf_event") > 0 ? "cgroup.threads" : "tasks";
+	set->threads_file = v2 ? "cgroup.threads" : "tasks";
 	set->cpu_set_size = CPU_ALLOC_SIZE(nr_cpus);
 	set->foreign_cpus = CPU_ALLOC(nr_cpus);
 	set->affinity = CPU_ALLOC(nr_cpus);
@@ -493,7 +519,7 @@ void cgtop_mongroups__exit(struct cgtop_mongroups *set)
 	if (!set->unclaimed)
 		return;
 	list_for_each_entry_safe(group, next, &set->groups, entry)
-		delete_group(set, group);
+		cgtop_mongroups__delete(set, group);
 	hashmap__free(set->unclaimed);
 	CPU_FREE(set->foreign_cpus);
 	CPU_FREE(set->affinity);

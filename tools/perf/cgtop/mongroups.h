@@ -36,18 +36,25 @@ struct cgtop_mongroups {
 
 	/* The state of one round of placement. */
 	bool			locked;
-	bool			out_of_ids;
+	int			nr_used;	/* IDs, by anyone */
+	int			spare;		/* those for cgroups that were granted none */
+	bool			may_swap;
+	bool			out_of_ids;	/* a cgroup has gone without */
+	bool			exhausted;	/* the kernel has refused one */
+	bool			has_foreign_cpus;
 	struct hashmap		*unclaimed;	/* thread ID to our group that holds it */
-	cpu_set_t		*foreign_cpus;	/* those that others monitor */
+	cpu_set_t		*foreign_cpus;	/* those that other groups have */
 	cpu_set_t		*affinity;
 	size_t			cpu_set_size;
 };
 
-int cgtop_mongroups__init(struct cgtop_mongroups *set, int root_fd, int nr_metrics);
+int cgtop_mongroups__init(struct cgtop_mongroups *set, int root_fd, int nr_metrics, bool v2);
 void cgtop_mongroups__exit(struct cgtop_mongroups *set);
+int cgtop_mongroups__survey(struct cgtop_mongroups *set);
 int cgtop_mongroups__begin(struct cgtop_mongroups *set);
 int cgtop_mongroups__place(struct cgtop_mongroups *set, struct cgtop_node *node, int dirfd);
 int cgtop_mongroups__end(struct cgtop_mongroups *set);
+void cgtop_mongroups__delete(struct cgtop_mongroups *set, struct cgtop_mongroup *group);
 void cgtop_mongroups__prune(struct cgtop_mongroups *set);
 
 int cgtop_read_file(int dirfd, const char *path, char **text);

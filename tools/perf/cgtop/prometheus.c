@@ -2,14 +2,17 @@
 /* Keeps the running totals in a file for node_exporter's textfile collector. */
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <sys/stat.h>
 #include <linux/kernel.h>
-#include <linux/time64.h>
+#include <linux/string.h>
 #include <linux/zalloc.h>
+#include "util/debug.h"
+#include "health.h"
 #include "messages.h"
 #include "prometheus.h"
 #include "text.h"
@@ -23,6 +26,14 @@ enum family {
 	LOCAL_TRAFFIC,
 	SCALED,
 	PARTIAL,
+	OWN_CPU_SECONDS,
+	OWN_EVENTS,
+	INFO,
+	FORMULA,
+	PERIODS,
+	THROTTLED,
+	PRESSURE,
+	MEMORY,
 	NR_FAMILIES
 };
 
@@ -45,12 +56,66 @@ static const struct {
 		"Present if the total includes estimates, because the event was multiplexed." },
 	[PARTIAL] = { "perf_cgroup_partial", "gauge",
 		"Present if all or part of the last interval's value is missing." },
+	[OWN_CPU_SECONDS] = { "perf_cgroup_own_cpu_seconds_total", "counter",
+		"CPU time of the cgroup's own tasks, and of the short jobs below it." },
+	[OWN_EVENTS] = { "perf_cgroup_own_events_total", "counter",
+		"Events counted for the cgroup's own tasks, and for the short jobs below it." },
+	[INFO] = { "perf_cgroup_info", "gauge",
+		"The names of the cgroup." },
+	[FORMULA] = { "perf_cgroup_metric", "gauge",
+		"One of perf's metrics, for the last interval." },
+	[PERIODS] = { "perf_cgroup_cpu_periods_total", "counter",
+		"Periods in which the cgroup's CPU limit was in force." },
+	[THROTTLED] = { "perf_cgroup_cpu_throttled_periods_total", "counter",
+		"Periods in which the cgroup reached its CPU limit." },
+	[PRESSURE] = { "perf_cgroup_pressure_seconds_total", "counter",
+		"Time for which some task of the cgroup or its descendants waited for a resource." },
+	[MEMORY] = { "perf_cgroup_memory_bytes", "gauge",
+		"Memory in use by the cgroup and its descendants." },
 };
+
+struct writer {
+	FILE			*out;
+	const struct cgtop_tree	*tree;
+	enum family		family;
+	bool			announced;
+};
+
+/* Starts a sample. It has the label @key as well, unless that is NULL. */
+static void begin(struct writer *writer, const struct cgtop_series *series, const char *key,
+		  const char *value)
+{
+	const char *name = families[writer->family].name;
+	FILE *out = writer->out;
+
+	if (!writer->announced)
+		fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, families[writer->family].help,
+			name, families[writer->family].type);
+	writer->announced = true;
+
+	fputs_unlocked(name, out);
+	fputs_unlocked(series->label, out);
+	if (key) {
+		fputs_unlocked(key, out);
+		cgtop_text__print(out, value, CGTOP_PROMETHEUS);
+		fputc_unlocked('"', out);
+	}
+}
+
+#define LABEL(key)	"," key "=\""
+
+static void end(struct writer *writer, u64 value, int decimals)
+{
+	fputc_unlocked('}', writer->out);
+	fputc_unlocked(' ', writer->out);
+	cgtop_text__number(writer->out, 0, value, decimals, "\n");
+}
 
 static enum family family_of(const struct cgtop_tree *tree, int metric)
 {
 	static const enum family by_kind[] = {
 		[CGTOP_EVENT]		= EVENTS,
+		[CGTOP_OPERAND]		= NR_FAMILIES,
 		[CGTOP_OCCUPANCY]	= OCCUPANCY,
 		[CGTOP_TOTAL_TRAFFIC]	= TOTAL_TRAFFIC,
 		[CGTOP_LOCAL_TRAFFIC]	= LOCAL_TRAFFIC,
@@ -62,6 +127,8 @@ static enum family family_of(const struct cgtop_tree *tree, int metric)
 /* A total that stood still would read as a rate of zero, so an unavailable one is left out. */
 static bool has_sample(enum family family, enum family own, const struct cgtop_stat *stat)
 {
+	if (own == NR_FAMILIES)
+		return false;
 	if (family == SCALED)
 		return stat->total.scaled;
 	if (family == PARTIAL)
@@ -69,89 +136,184 @@ static bool has_sample(enum family family, enum family own, const struct cgtop_s
 	return family == own && stat->last.measured;
 }
 
-static void print_sample(FILE *out, enum family family, const struct cgtop_node *node,
-			 const struct cgtop_metric *metric, const struct cgtop_stat *stat)
+static void print_metrics(struct writer *writer, const struct cgtop_node *node)
 {
-	unsigned long long count = family == OCCUPANCY ? stat->last.count : stat->total.count;
+	enum family family = writer->family;
 	bool flag = family == SCALED || family == PARTIAL;
 
-	fputs(families[family].name, out);
-	fputs("{cgroup=\"", out);
-	cgtop_text__print(out, node->path, CGTOP_PROMETHEUS);
-	if (family == EVENTS || flag) {
-		fputs("\",event=\"", out);
-		cgtop_text__print(out, metric->name, CGTOP_PROMETHEUS);
-	}
-	if (metric->kind != CGTOP_EVENT)
-		fprintf(out, "\",domain=\"%d", metric->domain);
+	for (int i = 0; i < writer->tree->nr_metrics; i++) {
+		const struct cgtop_metric *metric = &writer->tree->metrics[i];
+		const struct cgtop_stat *stat = &node->stats[i];
 
-	if (family == CPU_SECONDS)
-		fprintf(out, "\"} %llu.%09llu\n", count / NSEC_PER_SEC, count % NSEC_PER_SEC);
-	else
-		fprintf(out, "\"} %llu\n", flag ? 1 : count);
+		if (!has_sample(family, family_of(writer->tree, i), stat))
+			continue;
+		begin(writer, node->series, family == EVENTS || flag ? LABEL("event") : NULL,
+		      metric->name);
+		if (metric->kind != CGTOP_EVENT)
+			fprintf(writer->out, ",domain=\"%d\"", metric->domain);
+		end(writer, flag ? 1 : family == OCCUPANCY ? stat->last.count : stat->total.count,
+		    family == CPU_SECONDS ? 9 : 0);
+	}
 }
 
-static void print_family(FILE *out, const struct cgtop_tree *tree, enum family family)
+static void print_formulas(struct writer *writer, const struct cgtop_node *node)
 {
-	const char *name = families[family].name;
-	const struct cgtop_node *node;
-	bool announced = false;
+	for (int i = 0; i < writer->tree->nr_formulas; i++) {
+		if (isnan(node->results[i].value))
+			continue;
+		begin(writer, node->series, LABEL("metric"), writer->tree->formulas[i]);
+		fprintf(writer->out, "} %.6g\n", node->results[i].value);
+	}
+}
 
-	list_for_each_entry(node, &tree->nodes, entry) {
-		for (int i = 0; i < tree->nr_metrics; i++) {
-			if (!has_sample(family, family_of(tree, i), &node->stats[i]))
+/* These are the kernel's own totals, since the cgroup was made. */
+static void print_health(struct writer *writer, const struct cgtop_node *node)
+{
+	static const struct {
+		enum family	family;
+		enum cgtop_sign	sign;
+		const char	*resource;
+	} samples[] = {
+		{ PERIODS, CGTOP_THROTTLING, NULL },
+		{ THROTTLED, CGTOP_THROTTLING, NULL },
+		{ PRESSURE, CGTOP_CPU_PRESSURE, "cpu" },
+		{ PRESSURE, CGTOP_MEMORY_PRESSURE, "memory" },
+		{ PRESSURE, CGTOP_IO_PRESSURE, "io" },
+		{ MEMORY, CGTOP_MEMORY, NULL },
+	};
+	enum family family = writer->family;
+
+	for (size_t i = 0; i < ARRAY_SIZE(samples); i++) {
+		u64 value = node->health->raw[samples[i].sign];
+
+		if (samples[i].family != family || value == CGTOP_NO_READING)
+			continue;
+		begin(writer, node->series, family == PRESSURE ? LABEL("resource") : NULL,
+		      samples[i].resource);
+		end(writer, family == PERIODS ? node->health->periods : value,
+		    family == PRESSURE ? 6 : 0);
+	}
+}
+
+static void print_series(struct writer *writer, const struct cgtop_series *series)
+{
+	const struct cgtop_tree *tree = writer->tree;
+
+	if (writer->family == OWN_CPU_SECONDS) {
+		begin(writer, series, NULL, NULL);
+		end(writer, series->own[CGTOP_CPU_TIME].total, 9);
+	} else if (writer->family == OWN_EVENTS) {
+		for (int i = 1; i < tree->nr_metrics && tree->metrics[i].kind == CGTOP_EVENT; i++) {
+			if (!tree->metrics[i].measured)
 				continue;
-			if (!announced)
-				fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name,
-					families[family].help, name, families[family].type);
-			announced = true;
-			print_sample(out, family, node, &tree->metrics[i], &node->stats[i]);
+			begin(writer, series, LABEL("event"), tree->metrics[i].name);
+			end(writer, series->own[i].total, 0);
 		}
+	} else if (series->info) {
+		begin(writer, series, NULL, NULL);
+		fputs_unlocked(series->info, writer->out);
+		end(writer, 1, 0);
+	}
+}
+
+static void print_family(const struct cgtop_prometheus *file, const struct cgtop_tree *tree,
+			 enum family family, FILE *out)
+{
+	struct writer writer = { .out = out, .tree = tree, .family = family };
+	const struct cgtop_series *series;
+	const struct cgtop_node *node;
+
+	if (family >= OWN_CPU_SECONDS && family <= INFO) {
+		list_for_each_entry(series, &file->series.list, entry)
+			print_series(&writer, series);
+		return;
+	}
+	list_for_each_entry(node, &tree->nodes, entry) {
+		if (!node->series)
+			continue;
+		if (family <= PARTIAL)
+			print_metrics(&writer, node);
+		else if (family == FORMULA)
+			print_formulas(&writer, node);
+		else if (node->health)
+			print_health(&writer, node);
 	}
 }
 
 /* The name does not end in .prom, so the collector passes the unfinished file by. */
 static int create_temporary(const struct cgtop_prometheus *file, char *temp, size_t size)
 {
-	const char *name = strrchr(file->path, '/');
-	int fd;
+	int len = strrchr(file->path, '/') - file->path;
 
-	scnprintf(temp, size, "%.*s.perf-cgtop.XXXXXX", name ? (int)(name + 1 - file->path) : 0,
-		  file->path);
-	fd = mkstemp(temp);
-	return fd < 0 ? cgtop_fail_errno("cannot write to the directory of %s", file->path) : fd;
+	scnprintf(temp, size, "%.*s/.perf-cgtop.XXXXXX", len, file->path);
+	return mkstemp(temp);
 }
 
-/* A reader sees the old file or the new one. If this fails, the old one stays. */
-int cgtop_prometheus__write(struct cgtop_prometheus *file, const struct cgtop_tree *tree)
+/* A reader sees the old file or the new one. Returns an errno, and then the old one stays. */
+static int replace_file(struct cgtop_prometheus *file, const struct cgtop_tree *tree)
 {
-	char temp[PATH_MAX];
-	int fd = create_temporary(file, temp, sizeof(temp));
-	bool failed = true;
+	char temp[PATH_MAX], buffer[1 << 16];
+	int err = 0, fd = create_temporary(file, temp, sizeof(temp));
 	FILE *out;
 
 	if (fd < 0)
-		return -1;
+		return errno;
 
 	out = fdopen(fd, "w");
 	if (out) {
+		setvbuf(out, buffer, _IOFBF, sizeof(buffer));
 		for (enum family family = 0; family < NR_FAMILIES; family++)
-			print_family(out, tree, family);
-		failed = ferror(out) || fchmod(fd, file->mode);
-		failed |= fclose(out) != 0;
+			print_family(file, tree, family, out);
+		if (ferror(out) || fchmod(fd, file->mode))
+			err = errno ?: EIO;
+		if (fclose(out))
+			err = errno;
 	} else {
+		err = errno;
 		close(fd);
 	}
-	if (!failed && !rename(temp, file->path))
-		return 0;
-
-	cgtop_fail_errno("cannot write %s", file->path);
-	unlink(temp);
-	return -1;
+	if (!err && rename(temp, file->path))
+		err = errno;
+	if (err)
+		unlink(temp);
+	return err;
 }
 
-/* Finds out now, not after the first interval, whether @path can be written. */
-int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path)
+/* The totals go on while the file cannot be written. Only for the @last time is that an error. */
+int cgtop_prometheus__write(struct cgtop_prometheus *file, struct cgtop_tree *tree, bool last)
+{
+	char sbuf[STRERR_BUFSIZE];
+	int err;
+
+	if (cgtop_series__update(&file->series, tree, last))
+		return -1;
+
+	err = replace_file(file, tree);
+	file->error = err ? file->error ?: err : 0;
+	if (!err)
+		return 0;
+	if (last) {
+		errno = err;
+		return cgtop_fail_errno("cannot write %s", file->path);
+	}
+	cgtop_series__unseen(&file->series, tree);
+	cgtop_note("cannot write %s: %s; counting goes on", file->path,
+		   str_error_r(file->error, sbuf, sizeof(sbuf)));
+	return 0;
+}
+
+/* A relative path would go on leading to a directory that has been removed and made again. */
+static char *absolute_path(const char *path)
+{
+	char cwd[PATH_MAX], *result;
+
+	if (*path == '/')
+		return strdup(path);
+	return getcwd(cwd, sizeof(cwd)) && asprintf(&result, "%s/%s", cwd, path) >= 0 ? result : NULL;
+}
+
+/* Finds out now, not after the first interval, whether @path is wrong. A full disk is not that. */
+int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path, u64 patience)
 {
 	mode_t mask = umask(0);
 	char temp[PATH_MAX];
@@ -163,7 +325,7 @@ int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path)
 		if (errno != ENOENT || !*path)
 			return cgtop_fail_errno("cannot write '%s'", path);
 		file->mode = 0666 & ~mask;
-		file->path = strdup(path);
+		file->path = absolute_path(path);
 	} else if (S_ISREG(st.st_mode)) {
 		file->mode = st.st_mode & 0777;
 		file->path = realpath(path, NULL);
@@ -174,14 +336,17 @@ int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path)
 		return cgtop_fail_errno("cannot write '%s'", path);
 
 	fd = create_temporary(file, temp, sizeof(temp));
-	if (fd < 0)
-		return -1;
-	close(fd);
-	unlink(temp);
-	return 0;
+	if (fd >= 0) {
+		close(fd);
+		unlink(temp);
+	} else if (errno != ENOSPC && errno != EDQUOT) {
+		return cgtop_fail_errno("cannot write to the directory of %s", path);
+	}
+	return cgtop_series__init(&file->series, patience);
 }
 
 void cgtop_prometheus__exit(struct cgtop_prometheus *file)
 {
+	cgtop_series__exit(&file->series);
 	zfree(&file->path);
 }

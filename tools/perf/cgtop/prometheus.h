@@ -3,16 +3,19 @@
 #define __PERF_CGTOP_PROMETHEUS_H
 
 #include <sys/types.h>
+#include "series.h"
 
 struct cgtop_tree;
 
 struct cgtop_prometheus {
-	char	*path;
-	mode_t	mode;
+	char			*path;
+	mode_t			mode;
+	struct cgtop_series_set	series;
+	int			error;		/* the first of the writes that are failing */
 };
 
-int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path);
+int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path, u64 patience);
 void cgtop_prometheus__exit(struct cgtop_prometheus *file);
-int cgtop_prometheus__write(struct cgtop_prometheus *file, const struct cgtop_tree *tree);
+int cgtop_prometheus__write(struct cgtop_prometheus *file, struct cgtop_tree *tree, bool last);
 
 #endif /* __PERF_CGTOP_PROMETHEUS_H */

@@ -14,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-#include <sys/stat.h>
 #include <api/fs/fs.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -22,10 +21,13 @@
 #include "util/time-utils.h"
 #include "messages.h"
 #include "resctrl.h"
-#include "tree.h"
+#include "values.h"
 
 #define DOMAIN_PREFIX	"mon_L3_"
 #define NO_READING	((u64)-1)
+
+/* By default a quarter of the monitoring IDs stay free, and at most this many. */
+#define MAX_RESERVE	32
 
 /*
  * When the hardware restarts a counter, the kernel takes it for a wrap and adds
@@ -67,7 +69,7 @@ static int open_root(void)
 	return fd;
 }
 
-/* *@value is NO_READING for "Unavailable", for "Error", and if the file is gone. */
+/* *@value is NO_READING for "Unavailable", "Unassigned" and "Error", and if the file is gone. */
 static int read_number(int dirfd, const char *path, u64 *value)
 {
 	char *text, *end;
@@ -80,11 +82,14 @@ static int read_number(int dirfd, const char *path, u64 *value)
 
 		if (end != text)
 			*value = number;
+		else if (strstarts(text, "Unassigned"))
+			cgtop_note("resctrl has assigned no bandwidth counter to some groups");
 	}
 	free(text);
 	return 0;
 }
 
+/* There can be other directories, such as mon_PERF_PKG_00 for energy. */
 static int is_domain(const struct dirent *entry)
 {
 	return strstarts(entry->d_name, DOMAIN_PREFIX);
@@ -100,6 +105,13 @@ static int compare_domains(const struct dirent **a, const struct dirent **b)
 	return domain_id(*a) - domain_id(*b);
 }
 
+static void free_domains(struct dirent **domains, int nr)
+{
+	while (nr--)
+		free(domains[nr]);
+	free(domains);
+}
+
 /* Adds a metric for each file that the hardware has, and each cache domain. */
 static int add_metrics(struct cgtop_resctrl *resctrl)
 {
@@ -111,12 +123,14 @@ static int add_metrics(struct cgtop_resctrl *resctrl)
 	nr = scandirat(resctrl->root_fd, "mon_data", &domains, is_domain, compare_domains);
 	if (nr < 0 && errno != ENOENT)
 		return cgtop_fail_errno("cannot read resctrl's mon_data");
-	if (nr < 0)
-		return cgtop_fail("this CPU's resctrl cannot monitor; leave out --resctrl");
+	if (!nr)
+		free(domains);
+	if (nr <= 0)
+		return cgtop_fail("this CPU's resctrl cannot monitor caches; leave out --resctrl");
 
 	resctrl->first_metric = tree->nr_metrics;
 	resctrl->nr_domains = nr;
-	for (int kind = CGTOP_OCCUPANCY; nr && kind <= CGTOP_LOCAL_TRAFFIC; kind++) {
+	for (int kind = CGTOP_OCCUPANCY; kind <= CGTOP_LOCAL_TRAFFIC; kind++) {
 		const char *name = file_names[kind];
 
 		scnprintf(path, sizeof(path), "mon_data/%s/%s", domains[0]->d_name, name);
@@ -124,19 +138,36 @@ static int add_metrics(struct cgtop_resctrl *resctrl)
 			cgtop_note_always("this CPU's resctrl has no %s", name);
 			continue;
 		}
-		for (int i = 0; i < nr && ret >= 0; i++)
+		for (int i = 0; i < nr && ret >= 0; i++) {
 			ret = cgtop_tree__add_metric(tree, kind, name, domain_id(domains[i]));
+			if (ret >= 0)
+				tree->metrics[ret].has_own = true;
+		}
 	}
-	while (nr--)
-		free(domains[nr]);
-	free(domains);
+	free_domains(domains, nr);
 	return min(ret, 0);
 }
 
-static int setup(struct cgtop_resctrl *resctrl)
+static int set_reserve(struct cgtop_resctrl *resctrl, int reserve)
+{
+	struct cgtop_ids *ids = &resctrl->ids;
+	u64 total;
+
+	if (read_number(resctrl->root_fd, "info/L3_MON/num_rmids", &total))
+		return -1;
+	ids->total = min_t(u64, total, INT_MAX);
+	ids->reserve = reserve < 0 ? min(ids->total / 4, MAX_RESERVE) : reserve;
+	/* The default group has one. */
+	if (ids->reserve >= ids->total - 1)
+		return cgtop_fail("resctrl has only %d monitoring IDs to give; %s", ids->total - 1,
+				  "give a smaller --keep-ids");
+	return 0;
+}
+
+static int setup(struct cgtop_resctrl *resctrl, int reserve)
 {
 	resctrl->root_fd = open_root();
-	if (resctrl->root_fd < 0 || add_metrics(resctrl))
+	if (resctrl->root_fd < 0 || add_metrics(resctrl) || set_reserve(resctrl, reserve))
 		return -1;
 
 	if (faccessat(resctrl->root_fd, "mon_groups", W_OK, AT_EACCESS))
@@ -146,11 +177,12 @@ static int setup(struct cgtop_resctrl *resctrl)
 			&resctrl->drained_bytes))
 		return -1;
 	return cgtop_mongroups__init(&resctrl->groups, resctrl->root_fd,
-				     resctrl->tree->nr_metrics - resctrl->first_metric);
+				     resctrl->tree->nr_metrics - resctrl->first_metric,
+				     resctrl->tree->where.v2);
 }
 
-/* Adds our metrics to @tree, after all its others. */
-struct cgtop_resctrl *cgtop_resctrl__new(struct cgtop_tree *tree)
+/* Adds our metrics to @tree, after all its others. A negative @reserve is the default. */
+struct cgtop_resctrl *cgtop_resctrl__new(struct cgtop_tree *tree, int reserve)
 {
 	struct cgtop_resctrl *resctrl = zalloc(sizeof(*resctrl));
 
@@ -159,7 +191,7 @@ struct cgtop_resctrl *cgtop_resctrl__new(struct cgtop_tree *tree)
 		return NULL;
 	}
 	resctrl->tree = tree;
-	if (setup(resctrl)) {
+	if (setup(resctrl, reserve)) {
 		cgtop_resctrl__delete(resctrl);
 		return NULL;
 	}
@@ -226,11 +258,13 @@ static int read_group(struct cgtop_resctrl *resctrl, struct cgtop_mongroup *grou
 int cgtop_resctrl__read(struct cgtop_resctrl *resctrl)
 {
 	struct cgtop_mongroup *group;
-	struct stat st;
+	struct dirent **domains;
+	int nr = scandirat(resctrl->root_fd, "mon_data", &domains, is_domain, NULL);
 
-	if (!fstatat(resctrl->root_fd, "mon_data", &st, 0) &&
-	    (int)st.st_nlink - 2 > resctrl->nr_domains)
+	if (nr > resctrl->nr_domains)
 		cgtop_note("a cache domain has come online; start again to include it");
+	if (nr >= 0)
+		free_domains(domains, nr);
 
 	list_for_each_entry(group, &resctrl->groups.groups, entry) {
 		if (read_group(resctrl, group))
@@ -249,6 +283,7 @@ static void mark_uncovered(struct cgtop_resctrl *resctrl, struct cgtop_node *nod
 int cgtop_resctrl__scan(struct cgtop_resctrl *resctrl)
 {
 	struct cgtop_tree *tree = resctrl->tree;
+	struct cgtop_mongroups *set = &resctrl->groups;
 	struct cgtop_mongroup *group;
 	struct cgtop_node *node;
 
@@ -258,9 +293,16 @@ int cgtop_resctrl__scan(struct cgtop_resctrl *resctrl)
 		node->uncovered = NULL;
 	}
 
-	if (cgtop_mongroups__begin(&resctrl->groups) || cgtop_tree__scan(tree) ||
-	    cgtop_mongroups__end(&resctrl->groups))
+	if (cgtop_mongroups__survey(set))
 		return -1;
+	if (set->locked &&
+	    (cgtop_ids__share_out(&resctrl->ids, set, tree) || cgtop_mongroups__begin(set)))
+		return -1;
+	if (cgtop_tree__scan(tree) || cgtop_mongroups__end(set))
+		return -1;
+	if (set->out_of_ids && resctrl->ids.reserve)
+		cgtop_note("%d of resctrl's %d monitoring IDs are kept free for other programs",
+			   resctrl->ids.reserve, resctrl->ids.total);
 
 	list_for_each_entry(group, &resctrl->groups.groups, entry) {
 		if (!group->read_at && read_group(resctrl, group))
@@ -280,6 +322,12 @@ void cgtop_resctrl__sum(struct cgtop_resctrl *resctrl)
 	struct cgtop_tree *tree = resctrl->tree;
 	struct cgtop_node *node;
 
+	list_for_each_entry(node, &tree->nodes, entry) {
+		for (int i = resctrl->first_metric; i < tree->nr_metrics; i++) {
+			node->stats[i].own = node->stats[i].pending;
+			node->stats[i].own.measured |= !node->stats[i].own.missed;
+		}
+	}
 	list_for_each_entry_reverse(node, &tree->nodes, entry) {
 		for (int i = resctrl->first_metric; i < tree->nr_metrics; i++) {
 			struct cgtop_value *value = &node->stats[i].pending;
@@ -291,4 +339,12 @@ void cgtop_resctrl__sum(struct cgtop_resctrl *resctrl)
 		}
 	}
 	cgtop_mongroups__prune(&resctrl->groups);
+}
+
+/* Between two intervals, moves monitoring IDs to cgroups that turned out to be busier. */
+int cgtop_resctrl__rebalance(struct cgtop_resctrl *resctrl)
+{
+	if (!cgtop_ids__weigh(&resctrl->ids, &resctrl->groups, resctrl->tree))
+		return 0;
+	return cgtop_resctrl__scan(resctrl);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lays the last interval out as a table: a column for each figure, a row for each cgroup. */
-#include <float.h>
+/* The columns of the table, and what a cgroup has in each for the last interval. */
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -9,12 +9,19 @@
 #include <linux/time64.h>
 #include <linux/zalloc.h>
 #include "util/units.h"
+#include "health.h"
 #include "messages.h"
 #include "table.h"
 #include "text.h"
-#include "tree.h"
+#include "values.h"
 
-#define UNAVAILABLE	-1.0
+static const char * const sign_titles[] = {
+	[CGTOP_THROTTLING]	= "THROT%",
+	[CGTOP_CPU_PRESSURE]	= "PSI-CPU",
+	[CGTOP_MEMORY_PRESSURE]	= "PSI-MEM",
+	[CGTOP_IO_PRESSURE]	= "PSI-IO",
+	[CGTOP_MEMORY]		= "MEMORY",
+};
 
 static int __printf(5, 6) add_column(struct cgtop_table *table, enum cgtop_unit unit, int metric,
 				     int nr_metrics, const char *fmt, ...)
@@ -70,8 +77,13 @@ static int add_columns(struct cgtop_table *table)
 	const struct cgtop_tree *tree = table->tree;
 	int err;
 
-	err = add_column(table, CGTOP_PERCENT, CGTOP_CPU_TIME, 1, "CPU%%") ?:
-	      add_column(table, CGTOP_MSEC, CGTOP_CPU_TIME, 1, "CPU-MS");
+	/* What was asked for comes early, so that a narrow window has it. */
+	err = add_column(table, CGTOP_PERCENT, CGTOP_CPU_TIME, 1, "CPU%%");
+	for (int i = 0; !err && table->why && i < CGTOP_NR_SIGNS; i++)
+		err = add_column(table, CGTOP_SIGN, i, 0, "%s", sign_titles[i]);
+	for (int i = 0; !err && i < tree->nr_formulas; i++)
+		err = add_column(table, CGTOP_FORMULA, i, 0, "%s", tree->formulas[i]);
+	err = err ?: add_column(table, CGTOP_MSEC, CGTOP_CPU_TIME, 1, "CPU-MS");
 
 	for (int i = 1; !err && i < tree->nr_metrics && tree->metrics[i].kind == CGTOP_EVENT; i++) {
 		err = add_column(table, CGTOP_COUNT, i, 1, "%s", tree->metrics[i].name);
@@ -102,13 +114,13 @@ static int find_column(const struct cgtop_table *table, const char *key)
 		if (!strncasecmp(table->columns[i].title, key, strlen(key)))
 			return i;
 	}
-	return cgtop_fail("no column '%s' to sort by; give a column's title, or 'name'", key);
+	return cgtop_fail("no column '%s' to sort by; give a column's title, or 'name'%s", key,
+			  table->why ? "" : ", or add --why");
 }
 
 int cgtop_table__init(struct cgtop_table *table, struct cgtop_tree *tree, const char *sort)
 {
 	table->tree = tree;
-	table->depth = tree->max_depth;
 	if (add_columns(table))
 		return -1;
 	table->sort = find_column(table, sort);
@@ -120,104 +132,68 @@ void cgtop_table__exit(struct cgtop_table *table)
 	for (int i = 0; i < table->nr_columns; i++)
 		free(table->columns[i].title);
 	zfree(&table->columns);
-	zfree(&table->rows);
+	table->nr_columns = 0;
 }
 
-/* Returns the figure in a cell, or UNAVAILABLE. *@value is what it comes from. */
-static double evaluate(const struct cgtop_table *table, const struct cgtop_node *node,
-		       const struct cgtop_column *column, struct cgtop_value *value)
+/* Shows or hides the columns that follow the first. The sort column stays, if it can. */
+int cgtop_table__set_why(struct cgtop_table *table, bool why)
 {
+	if (why == table->why)
+		return 0;
+	if (table->sort)
+		table->sort = max(table->sort + (why ? CGTOP_NR_SIGNS : -CGTOP_NR_SIGNS), 0);
+	table->why = why;
+	cgtop_table__exit(table);
+	return add_columns(table);
+}
+
+static struct cgtop_cell formula_cell(const struct cgtop_tree *tree, const struct cgtop_node *node,
+				      int formula, bool own)
+{
+	const struct cgtop_result *result;
+
+	if (!node->results)
+		return (struct cgtop_cell){ NAN, ' ' };
+	result = &node->results[formula + (own ? tree->nr_formulas : 0)];
+	return (struct cgtop_cell){ result->value, result->scaled ? '*' : ' ' };
+}
+
+/* With @own, the figure leaves out the cgroup's descendants. */
+struct cgtop_cell cgtop_table__cell(const struct cgtop_table *table, const struct cgtop_node *node,
+				    int column, bool own)
+{
+	const struct cgtop_column *c = &table->columns[column];
 	const struct cgtop_tree *tree = table->tree;
-	double ipc;
-	u64 busy;
-
-	*value = node->stats[column->metric].last;
-	for (int i = 1; i < column->nr_metrics; i++)
-		cgtop_value__add(value, &node->stats[column->metric + i].last);
-	if (!value->measured)
-		return UNAVAILABLE;
-
-	switch (column->unit) {
-	case CGTOP_PERCENT:
-		busy = cgtop_tree__busy_time(tree, node);
-		return 100.0 * busy / tree->interval;
-	case CGTOP_MSEC:
-		busy = cgtop_tree__busy_time(tree, node);
-		return (double)busy / NSEC_PER_MSEC;
-	case CGTOP_IPC:
-		return cgtop_tree__ipc(tree, node, &ipc) ? ipc : UNAVAILABLE;
-	case CGTOP_BYTES_PER_SEC:
-		return (double)value->count * NSEC_PER_SEC / tree->interval;
-	case CGTOP_COUNT:
-	case CGTOP_BYTES:
-	default:
-		return value->count;
-	}
-}
-
-static int compare_rows(const void *left, const void *right)
-{
-	const struct cgtop_row *a = left, *b = right;
-
-	if (a->key != b->key)
-		return a->key < b->key ? -1 : 1;
-	return strcmp(a->node->name, b->node->name);
-}
-
-/* Rows are sorted by rising key. @rank is the place of @node's name among its siblings'. */
-static double sort_key(const struct cgtop_table *table, const struct cgtop_node *node, int rank)
-{
 	struct cgtop_value value;
 	double figure;
 
-	if (table->sort == table->nr_columns)
-		return table->reverse ? -rank : rank;
+	if (c->unit == CGTOP_SIGN)
+		return (struct cgtop_cell){ cgtop_health__figure(node, c->metric, own), ' ' };
+	if (c->unit == CGTOP_FORMULA)
+		return formula_cell(tree, node, c->metric, own);
 
-	figure = evaluate(table, node, &table->columns[table->sort], &value);
-	if (figure < 0)
-		return DBL_MAX;
-	return table->reverse ? figure : -figure;
+	value = *cgtop_node__value(node, c->metric, own);
+	for (int i = 1; i < c->nr_metrics; i++)
+		cgtop_value__add(&value, cgtop_node__value(node, c->metric + i, own));
+
+	if (!value.measured)
+		figure = NAN;
+	else if (c->unit == CGTOP_PERCENT)
+		figure = 100.0 * cgtop_values__busy_time(tree, node, own) / tree->interval;
+	else if (c->unit == CGTOP_MSEC)
+		figure = cgtop_values__busy_time(tree, node, own) / (double)NSEC_PER_MSEC;
+	else if (c->unit == CGTOP_IPC)
+		figure = cgtop_values__ipc(tree, node, own);
+	else if (c->unit == CGTOP_BYTES_PER_SEC)
+		figure = (double)value.count * NSEC_PER_SEC / tree->interval;
+	else
+		figure = value.count;
+	return (struct cgtop_cell){ figure, value.missed ? '+' : value.scaled ? '*' : ' ' };
 }
 
-/*
- * Appends @node's subtree to the rows. Its children are sorted in the slots that
- * end at @end, where the rows cannot reach them before their turn.
- */
-static void add_rows(struct cgtop_table *table, struct cgtop_node *node, struct cgtop_row *end)
+static bool is_share(const struct cgtop_column *column)
 {
-	struct cgtop_row *row = end;
-
-	table->rows[table->nr_rows++].node = node;
-	if (node->depth >= table->depth)
-		return;
-
-	for (struct rb_node *child = rb_first(&node->children); child; child = rb_next(child)) {
-		row--;
-		row->node = rb_entry(child, struct cgtop_node, sibling);
-		row->key = sort_key(table, row->node, end - row);
-	}
-	if (end - row > 1)
-		qsort(row, end - row, sizeof(*row), compare_rows);
-	for (; row < end; row++)
-		add_rows(table, row->node, row + 1);
-}
-
-/* Fills in the rows: each cgroup is followed by its subtree, and siblings are in order. */
-int cgtop_table__sort(struct cgtop_table *table)
-{
-	const struct cgtop_tree *tree = table->tree;
-	struct cgtop_row *rows;
-
-	table->nr_rows = 0;
-	if (!tree->top)
-		return 0;
-
-	rows = reallocarray(table->rows, tree->nr_nodes, sizeof(*rows));
-	if (!rows)
-		return cgtop_fail_nomem();
-	table->rows = rows;
-	add_rows(table, tree->top, rows + tree->nr_nodes);
-	return 0;
+	return column->unit == CGTOP_SIGN && column->metric != CGTOP_MEMORY;
 }
 
 /* A cell is its figure, the figure's mark and a space. */
@@ -230,8 +206,10 @@ int cgtop_table__width(const struct cgtop_table *table, int column)
 		digits = 7;
 	else if (c->unit == CGTOP_MSEC)
 		digits = 8;
-	else if (c->unit == CGTOP_IPC)
+	else if (c->unit == CGTOP_IPC || is_share(c))
 		digits = 5;
+	else if (c->unit == CGTOP_FORMULA)
+		digits = 8;
 	return max(digits, c->title_width) + 2;
 }
 
@@ -244,57 +222,44 @@ void cgtop_table__print_title(const struct cgtop_table *table, int column, FILE 
 	fputs("  ", out);
 }
 
+void cgtop_table__print_cell(const struct cgtop_table *table, int column, struct cgtop_cell cell,
+			     int width, FILE *out)
+{
+	const struct cgtop_column *c = &table->columns[column];
+	const char suffix[] = { cell.mark, ' ', '\0' };
+	double figure = cell.figure;
+	int digits = width - 2;
+	char prefix;
+
+	if (isnan(figure)) {
+		while (--digits > 0)
+			fputc_unlocked(' ', out);
+		fputs_unlocked("-  ", out);
+	} else if (c->unit == CGTOP_FORMULA) {
+		fprintf(out, fabs(figure) < 1e4 ? "%*.2f%s" : "%*.2g%s", digits, figure, suffix);
+	} else if (c->unit == CGTOP_PERCENT || c->unit == CGTOP_MSEC || is_share(c)) {
+		cgtop_text__number(out, digits, figure * 10 + 0.5, 1, suffix);
+	} else if (c->unit == CGTOP_IPC) {
+		cgtop_text__number(out, digits, figure * 100 + 0.5, 2, suffix);
+	} else if (table->brief && figure > 9999) {
+		figure = convert_unit_double(figure, &prefix);
+		fprintf(out, "%*.*f%c%s", digits - 1, figure < 1000 ? 2 : 0, figure, prefix, suffix);
+	} else {
+		cgtop_text__number(out, digits, figure, 0, suffix);
+	}
+}
+
 /* Returns whether a cell needs the legend. */
 bool cgtop_table__print_cells(const struct cgtop_table *table, const struct cgtop_node *node,
-			      int first, int end, FILE *out)
+			      bool own, int first, int end, FILE *out)
 {
 	bool marked = false;
 
 	for (int i = first; i < end; i++) {
-		enum cgtop_unit unit = table->columns[i].unit;
-		int digits = cgtop_table__width(table, i) - 2;
-		struct cgtop_value value;
-		double figure = evaluate(table, node, &table->columns[i], &value);
-		char mark = value.missed ? '+' : value.scaled ? '*' : ' ';
-		char prefix;
+		struct cgtop_cell cell = cgtop_table__cell(table, node, i, own);
 
-		marked |= figure < 0 || mark != ' ';
-		if (figure < 0) {
-			fprintf(out, "%*s  ", digits, "-");
-		} else if (unit == CGTOP_PERCENT || unit == CGTOP_MSEC || unit == CGTOP_IPC) {
-			fprintf(out, "%*.*f%c ", digits, unit == CGTOP_IPC ? 2 : 1, figure, mark);
-		} else if (table->brief && figure > 9999) {
-			figure = convert_unit_double(figure, &prefix);
-			fprintf(out, "%*.*f%c%c ", digits - 1, figure < 1000 ? 2 : 0, figure,
-				prefix, mark);
-		} else {
-			fprintf(out, "%*llu%c ", digits, (unsigned long long)figure, mark);
-		}
+		marked |= isnan(cell.figure) || cell.mark != ' ';
+		cgtop_table__print_cell(table, i, cell, cgtop_table__width(table, i), out);
 	}
 	return marked;
-}
-
-/* Prints the whole table, with every digit and full paths. */
-int cgtop_table__print(struct cgtop_table *table, FILE *out)
-{
-	bool marked = false;
-
-	if (cgtop_table__sort(table))
-		return -1;
-
-	fprintf(out, "# time %.3f s\n", (double)table->tree->time / NSEC_PER_SEC);
-	for (int i = 0; i < table->nr_columns; i++)
-		cgtop_table__print_title(table, i, out);
-	fputs("CGROUP\n", out);
-
-	for (int i = 0; i < table->nr_rows; i++) {
-		const struct cgtop_node *node = table->rows[i].node;
-
-		marked |= cgtop_table__print_cells(table, node, 0, table->nr_columns, out);
-		fprintf(out, "%*s", node->depth * CGTOP_INDENT, "");
-		cgtop_text__print(out, node->path, CGTOP_PLAIN);
-		fputs(node->removed ? CGTOP_REMOVED "\n" : "\n", out);
-	}
-	fputs(marked ? "# " CGTOP_LEGEND "\n\n" : "\n", out);
-	return 0;
 }

@@ -100,7 +100,7 @@ void cgtop_text__print(FILE *out, const char *text, enum cgtop_syntax syntax)
 
 		while (*end >= ' ' && *end <= '~' && *end != '\\' && *end != '"')
 			end++;
-		fwrite(text, 1, end - text, out);
+		fwrite_unlocked(text, 1, end - text, out);
 		if (!*end)
 			break;
 		text = next_glyph(end, syntax, &glyph);
@@ -114,6 +114,8 @@ int cgtop_text__width(const char *text)
 	struct glyph glyph;
 	int width = 0;
 
+	for (; *text >= ' ' && *text <= '~' && *text != '\\'; text++)
+		width++;
 	for (; *text; width += glyph.width)
 		text = next_glyph(text, CGTOP_PLAIN, &glyph);
 	return width;
@@ -138,4 +140,111 @@ int cgtop_text__fit(FILE *out, const char *text, int width)
 	if (cut)
 		fputc('>', out);
 	return used + cut;
+}
+
+/* A glyph of a text that is too long, and how much it would be missed. */
+struct piece {
+	const char	*start;
+	int		width;
+	int		rank;		/* the lowest are kept */
+	bool		kept;
+};
+
+/* Ranks each piece by its distance from the start, or from where another text parts from ours. */
+static void rank_pieces(struct piece *pieces, int nr, const char * const *others, int nr_others)
+{
+	const char *text = pieces->start;
+
+	for (int i = 0; i < nr; i++)
+		pieces[i].rank = i;
+
+	for (int n = 0; n < nr_others; n++) {
+		size_t same = 0;
+		int fork = nr - 1;
+
+		while (text[same] && text[same] == others[n][same])
+			same++;
+		if (text[same] == others[n][same])
+			continue;
+		while (pieces[fork].start > text + same)
+			fork--;
+		for (int i = 0; i < nr; i++)
+			pieces[i].rank = min(pieces[i].rank, i < fork ? 2 * (fork - i) : i - fork);
+	}
+}
+
+/* Each run of pieces that is left out takes a cell for its mark. Later pieces win a tie. */
+static void keep_pieces(struct piece *pieces, int nr, int width)
+{
+	int used = 1;
+
+	for (int rank = 0; rank <= width; rank++) {
+		for (int i = nr - 1; i >= 0; i--) {
+			if (pieces[i].rank != rank)
+				continue;
+			used += pieces[i].width - 1;
+			used += (i && !pieces[i - 1].kept) + (i + 1 < nr && !pieces[i + 1].kept);
+			if (used > width)
+				return;
+			pieces[i].kept = true;
+		}
+	}
+}
+
+/* As cgtop_text__fit(), but keeps what tells @text from the @others, with "~" for a gap. */
+int cgtop_text__fit_among(FILE *out, const char *text, int width, const char * const *others,
+			  int nr_others)
+{
+	struct piece *pieces = NULL;
+	struct glyph glyph;
+	int nr = 0, used = 0;
+
+	if (width > 0 && cgtop_text__width(text) > width)
+		pieces = calloc(strlen(text), sizeof(*pieces));
+	if (!pieces)
+		return cgtop_text__fit(out, text, width);
+
+	for (; *text; pieces[nr++].width = glyph.width) {
+		pieces[nr].start = text;
+		text = next_glyph(text, CGTOP_PLAIN, &glyph);
+	}
+	rank_pieces(pieces, nr, others, nr_others);
+	keep_pieces(pieces, nr, width);
+
+	for (int i = 0; i < nr; i++) {
+		if (pieces[i].kept) {
+			next_glyph(pieces[i].start, CGTOP_PLAIN, &glyph);
+			fputs(glyph.text, out);
+			used += glyph.width;
+		} else if (i + 1 == nr || pieces[i + 1].kept) {
+			fputc(i + 1 == nr ? '>' : '~', out);
+			used++;
+		}
+	}
+	free(pieces);
+	return used;
+}
+
+/*
+ * Prints @value, whose last digits are @decimals, flush right in @width cells, and
+ * a @suffix of a few bytes. With fprintf(), this would be most of a refresh.
+ */
+void cgtop_text__number(FILE *out, int width, u64 value, int decimals, const char *suffix)
+{
+	char text[96], *digits_end = text + sizeof(text) - 16, *start = digits_end, *end = start;
+
+	do {
+		*--start = '0' + value % 10;
+		value /= 10;
+		if (!--decimals)
+			*--start = '.';
+	} while (value || decimals >= 0);
+
+	while (digits_end - start < width && start > text)
+		*--start = ' ';
+	for (int more = width - (digits_end - start); more > 0; more--)
+		fputc(' ', out);
+	while (*suffix)
+		*end++ = *suffix++;
+	fwrite_unlocked(start, 1, end - start, out);
 }

@@ -6,6 +6,10 @@
  * tells a new cgroup from an old one of the same name. The link count tells a
  * leaf, so most cgroups cost one stat() and no descriptor is kept for any.
  *
+ * Where the kernel counts the whole tree, it also reports cgroups that no scan
+ * has seen. Only a scan finds those that have not run, but it can skip its walk
+ * while the kernel's own census of the tree stays the same.
+ *
  * A removed cgroup stays in the tree for the interval in which it went, so that
  * its last counts are shown.
  */
@@ -17,57 +21,20 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include <sys/stat.h>
-#include <api/fs/fs.h>
 #include <linux/kernel.h>
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include "messages.h"
 #include "tree.h"
 
-#define ROOT_CGROUP_ID	1
-
 static int scan_cgroup(struct cgtop_tree *tree, struct cgtop_node *parent, int parent_fd,
 		       const char *name, int depth);
-
-/* Returns the real path of @path if that is a directory in the hierarchy at @mount. */
-static char *resolve(const char *mount, const char *path)
-{
-	char *dir = realpath(path, NULL);
-	size_t len = strlen(mount);
-	struct stat st;
-
-	if (dir && strstarts(dir, mount) && (!dir[len] || dir[len] == '/') &&
-	    !stat(dir, &st) && S_ISDIR(st.st_mode))
-		return dir;
-	free(dir);
-	return NULL;
-}
 
 /* @cgroup is a directory, or a path from the root of the hierarchy. */
 int cgtop_tree__init(struct cgtop_tree *tree, const char *cgroup)
 {
-	char mount[PATH_MAX], *path;
-	bool denied;
-
 	INIT_LIST_HEAD(&tree->nodes);
-	if (cgroupfs_find_mountpoint(mount, sizeof(mount), "perf_event"))
-		return cgtop_fail("cgroups are not mounted; run 'mount -t cgroup2 none %s'",
-				  "/sys/fs/cgroup");
-	if (asprintf(&path, "%s/%s", mount, cgroup) < 0)
-		return cgtop_fail_nomem();
-
-	tree->top_dir = resolve(mount, cgroup) ?: resolve(mount, path);
-	denied = access(tree->top_dir ?: path, R_OK | X_OK) && errno == EACCES;
-	free(path);
-	if (denied)
-		return cgtop_fail("no permission to read cgroup '%s'; run as root", cgroup);
-	if (!tree->top_dir)
-		return cgtop_fail("no such cgroup '%s'; name a directory in %s", cgroup, mount);
-
-	tree->top_path = tree->top_dir + strlen(mount);
-	if (!*tree->top_path)
-		tree->top_path = "/";
-	return 0;
+	return cgtop_mounts__locate(cgroup, &tree->where);
 }
 
 /* Returns the index of the new metric. @name must outlive the tree. */
@@ -79,7 +46,9 @@ int cgtop_tree__add_metric(struct cgtop_tree *tree, enum cgtop_kind kind, const 
 	metrics = reallocarray(tree->metrics, tree->nr_metrics + 1, sizeof(*metrics));
 	if (!metrics)
 		return cgtop_fail_nomem();
-	metrics[tree->nr_metrics] = (struct cgtop_metric){ kind, name, domain };
+	metrics[tree->nr_metrics] = (struct cgtop_metric){
+		.kind = kind, .name = name, .domain = domain,
+	};
 	tree->metrics = metrics;
 	return tree->nr_metrics++;
 }
@@ -109,6 +78,50 @@ struct cgtop_node *cgtop_node__next(const struct cgtop_node *node)
 	return node_of(next);
 }
 
+/* The path from the top, for openat(). */
+const char *cgtop_node__relative(const struct cgtop_tree *tree, const struct cgtop_node *node)
+{
+	const char *rest = node->path + strlen(tree->where.path);
+
+	return node->parent ? rest + (*rest == '/') : ".";
+}
+
+/* Takes the next name from *@path. Returns false at its end. */
+static bool next_name(const char **path, char name[PATH_MAX])
+{
+	size_t len;
+
+	*path += strspn(*path, "/");
+	len = strcspn(*path, "/");
+	*(char *)mempcpy(name, *path, min_t(size_t, len, PATH_MAX - 1)) = '\0';
+	*path += len;
+	return len;
+}
+
+/* Returns the deepest node on the way from the top along *@path, and leaves the rest there. */
+static struct cgtop_node *descend_to(const struct cgtop_tree *tree, const char **path)
+{
+	struct cgtop_node *child, *node = tree->top;
+	const char *rest = *path;
+	char name[PATH_MAX];
+
+	while (node && next_name(&rest, name)) {
+		child = node_of(rb_find(name, &node->children, compare_name));
+		if (!child)
+			break;
+		node = child;
+		*path = rest;
+	}
+	return node;
+}
+
+/* Returns the node that has @path as its own or, if that has gone, its nearest ancestor. */
+struct cgtop_node *cgtop_tree__find(const struct cgtop_tree *tree, const char *path)
+{
+	path += strlen(tree->where.path);
+	return descend_to(tree, &path);
+}
+
 static struct cgtop_node *findnew_node(struct cgtop_tree *tree, struct cgtop_node *parent,
 				       const char *name)
 {
@@ -125,7 +138,7 @@ static struct cgtop_node *findnew_node(struct cgtop_tree *tree, struct cgtop_nod
 	if (parent)
 		len = asprintf(&node->path, "%s/%s", parent->path[1] ? parent->path : "", name);
 	else
-		len = asprintf(&node->path, "%s", tree->top_path);
+		len = asprintf(&node->path, "%s", tree->where.path);
 	if (len < 0) {
 		free(node);
 		return NULL;
@@ -145,6 +158,50 @@ static struct cgtop_node *findnew_node(struct cgtop_tree *tree, struct cgtop_nod
 	return node;
 }
 
+/*
+ * Takes in the kernel's report of the cgroup @id, at @path from the top. Sets
+ * *@nodep to the node that its counts belong to, or to NULL if there is none.
+ */
+int cgtop_tree__reported(struct cgtop_tree *tree, const char *path, u64 id, bool ran, bool removed,
+			 struct cgtop_node **nodep)
+{
+	struct cgtop_node *node = descend_to(tree, &path);
+	char name[PATH_MAX];
+	bool known = node && node->ino == id;
+
+	tree->stale |= removed;
+	if (known)
+		node->dead = removed;
+
+	/* An exiting task runs on a little after rmdir(). That earns no second row. */
+	while (known && node && node->reported)
+		node = node->parent;
+	*nodep = node;
+	if (known || !ran)
+		return 0;
+
+	node = node ?: findnew_node(tree, NULL, NULL);
+	while (node && node->depth < tree->max_depth && next_name(&path, name)) {
+		node = findnew_node(tree, node, name);
+		if (node)
+			node->removed = node->parent->removed;
+	}
+	if (!node)
+		return cgtop_fail_nomem();
+	*nodep = node;
+
+	/* Unless it is below the depth limit, or a later cgroup has its name by now. */
+	if (!next_name(&path, name) && !node->attached) {
+		node->ino = id;
+		node->dead = removed;
+		node->removed |= removed;
+		tree->stale = true;
+	}
+	for (; node && (node->reported || node == *nodep); node = node->parent)
+		node->reported = false;
+	return 0;
+}
+
 /* If the cgroup still exists, the next scan attaches it again. */
 void cgtop_tree__detach(struct cgtop_tree *tree, struct cgtop_node *node)
 {
@@ -156,15 +213,31 @@ void cgtop_tree__detach(struct cgtop_tree *tree, struct cgtop_node *node)
 
 static void delete_node(struct cgtop_tree *tree, struct cgtop_node *node)
 {
-	cgtop_tree__detach(tree, node);
+	if (node->attached)
+		tree->ops.detach(tree, node);
 	if (node->parent)
 		rb_erase(&node->sibling, &node->parent->children);
 	else
 		tree->top = NULL;
 	list_del(&node->entry);
 	tree->nr_nodes--;
+	free(node->names);
+	free(node->health);
+	free(node->history);
+	free(node->results);
 	free(node->path);
 	free(node);
+}
+
+/* Deletes the cgroups that have been shown as removed. */
+void cgtop_tree__delete_reported(struct cgtop_tree *tree)
+{
+	struct cgtop_node *node, *next;
+
+	list_for_each_entry_safe_reverse(node, next, &tree->nodes, entry) {
+		if (node->reported && RB_EMPTY_ROOT(&node->children))
+			delete_node(tree, node);
+	}
 }
 
 void cgtop_tree__exit(struct cgtop_tree *tree)
@@ -172,13 +245,14 @@ void cgtop_tree__exit(struct cgtop_tree *tree)
 	while (tree->top)
 		delete_node(tree, list_last_entry(&tree->nodes, struct cgtop_node, entry));
 	zfree(&tree->metrics);
-	zfree(&tree->top_dir);
+	zfree(&tree->where.dir);
+	zfree(&tree->where.path);
 }
 
 /* Judges errno after a directory at or below @node could not be read. */
 static int scan_failed(struct cgtop_tree *tree, struct cgtop_node *node)
 {
-	const char *path = node ? node->path : tree->top_path;
+	const char *path = node ? node->path : tree->where.path;
 
 	if (errno == ENOENT || errno == ENODEV)
 		return 0;
@@ -186,6 +260,8 @@ static int scan_failed(struct cgtop_tree *tree, struct cgtop_node *node)
 		return cgtop_fail_errno("cannot read cgroup %s", path);
 
 	cgtop_note("no permission to read all of %s; run as root", path);
+	node->opaque = true;
+	tree->stale = true;
 	return tree->ops.visit ? tree->ops.visit(tree, node, -1) : 0;
 }
 
@@ -226,10 +302,13 @@ static int scan_cgroup(struct cgtop_tree *tree, struct cgtop_node *parent, int p
 		node = findnew_node(tree, parent, name);
 		if (!node)
 			return cgtop_fail_nomem();
-		if (node->ino != st.st_ino)
+		if (node->ino != st.st_ino) {
 			cgtop_tree__detach(tree, node);
+			node->dead = false;
+		}
 		node->ino = st.st_ino;
 		node->scan = tree->scan;
+		node->opaque = false;
 		node->removed = false;
 		node->reported = false;
 		attach = !node->attached;
@@ -238,6 +317,7 @@ static int scan_cgroup(struct cgtop_tree *tree, struct cgtop_node *parent, int p
 	descend = st.st_nlink > 2 && (depth < tree->max_depth || tree->ops.visit);
 	if (st.st_nlink > 2 && depth == CGTOP_MAX_DEPTH) {
 		cgtop_note("cgroups more than %d levels down are not shown", CGTOP_MAX_DEPTH);
+		tree->stale = true;
 		descend = false;
 		if (tree->ops.visit && tree->ops.visit(tree, node, -1))
 			return -1;
@@ -258,82 +338,54 @@ static int scan_cgroup(struct cgtop_tree *tree, struct cgtop_node *parent, int p
 	return err;
 }
 
+/*
+ * A mkdir() or an rmdir() changes the numbers of live and dying descendants. If
+ * the changes cancel out, a dying cgroup has gone, which the kernel has reported.
+ * v1 has no such numbers.
+ */
+static bool census_has_changed(struct cgtop_tree *tree)
+{
+	char path[PATH_MAX], census[sizeof(tree->census)] = "";
+	bool changed;
+	int fd;
+
+	scnprintf(path, sizeof(path), "%s/cgroup.stat", tree->where.dir);
+	fd = open(path, O_RDONLY);
+	if (fd < 0)
+		return true;
+	changed = read(fd, census, sizeof(census) - 1) <= 0 || strcmp(census, tree->census);
+	close(fd);
+	memcpy(tree->census, census, sizeof(census));
+	return changed;
+}
+
 int cgtop_tree__scan(struct cgtop_tree *tree)
 {
 	struct cgtop_node *node;
 
+	tree->lost = false;
+	if (tree->followed && !tree->ops.visit && !census_has_changed(tree) && !tree->stale)
+		return 0;
+
 	tree->scan++;
-	if (scan_cgroup(tree, NULL, AT_FDCWD, tree->top_dir, 0))
+	tree->stale = false;
+	if (scan_cgroup(tree, NULL, AT_FDCWD, tree->where.dir, 0))
 		return -1;
 
 	list_for_each_entry(node, &tree->nodes, entry) {
-		if (node->scan != tree->scan) {
-			cgtop_tree__detach(tree, node);
-			node->removed = true;
-		}
-	}
-	if (!tree->top || tree->top->removed)
-		cgtop_note("%s was removed; waiting for it to return", tree->top_path);
-	return 0;
-}
-
-void cgtop_value__add(struct cgtop_value *sum, const struct cgtop_value *value)
-{
-	sum->count += value->count;
-	sum->measured |= value->measured;
-	sum->missed |= value->missed;
-	sum->scaled |= value->scaled;
-}
-
-/* Starts the first interval, and drops what was counted while setting up. */
-void cgtop_tree__start(struct cgtop_tree *tree)
-{
-	struct cgtop_node *node;
-
-	list_for_each_entry(node, &tree->nodes, entry)
-		memset(node->stats, 0, tree->nr_metrics * sizeof(node->stats[0]));
-}
-
-/* Ends the interval at @time: what was pending is now there to be shown. */
-void cgtop_tree__publish(struct cgtop_tree *tree, u64 time)
-{
-	struct cgtop_node *node, *next;
-
-	tree->interval = time - tree->time;
-	tree->time = time;
-
-	list_for_each_entry_safe_reverse(node, next, &tree->nodes, entry) {
-		if (node->reported) {
-			delete_node(tree, node);
+		if (node->scan == tree->scan)
 			continue;
+		/* Where we cannot look, the kernel's word is all that there is. */
+		node->opaque = tree->followed && node->parent && node->parent->opaque && !node->dead;
+		if (!node->opaque && !node->removed) {
+			cgtop_tree__detach(tree, node);
+			tree->lost = true;
 		}
-		node->reported = node->removed;
-		for (int i = 0; i < tree->nr_metrics; i++) {
-			struct cgtop_stat *stat = &node->stats[i];
-
-			stat->last = stat->pending;
-			cgtop_value__add(&stat->total, &stat->pending);
-			memset(&stat->pending, 0, sizeof(stat->pending));
-		}
+		node->removed = !node->opaque;
 	}
-}
-
-/* Returns false if the last interval has no IPC for @node. */
-bool cgtop_tree__ipc(const struct cgtop_tree *tree, const struct cgtop_node *node, double *ipc)
-{
-	const struct cgtop_value *instructions = &node->stats[tree->instructions].last;
-	const struct cgtop_value *cycles = &node->stats[tree->cycles].last;
-
-	if (!cycles->count || !instructions->measured || cycles->missed || instructions->missed)
-		return false;
-	*ipc = (double)instructions->count / cycles->count;
-	return true;
-}
-
-/* The idle tasks are in the root cgroup, whose clock therefore never stops. */
-u64 cgtop_tree__busy_time(const struct cgtop_tree *tree, const struct cgtop_node *node)
-{
-	u64 time = node->stats[CGTOP_CPU_TIME].last.count;
-
-	return node->ino == ROOT_CGROUP_ID ? time - min(time, tree->idle) : time;
+	if (!tree->top || tree->top->removed) {
+		cgtop_note("%s was removed; waiting for it to return", tree->where.path);
+		tree->stale = true;
+	}
+	return 0;
 }
