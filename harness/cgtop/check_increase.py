@@ -35,7 +35,15 @@ json.dump({"tests": [{
         for series, values in scrapes.items()
     ],
     "promql_expr_test": [
-        error("perf_cgroup_own_cpu_seconds_total", "< bool 0.03"),
+        error("perf_cgroup_own_cpu_seconds_total", "< bool 0.02"),
+        error('perf_cgroup_namespace_cpu_seconds_total{namespace="ci"}', "< bool 0.025"),
+        {
+            "expr": "count(rate(perf_cgroup_own_cpu_seconds_total[5m])"
+            " * on (instance, cgroup) group_left (name) perf_cgroup_info > 0) by (name)"
+            ' and on (name) perf_cgroup_info{pod="job-102"}',
+            "eval_time": "6m",
+            "exp_samples": [{"labels": '{name="ci/job-102"}', "value": 1}],
+        },
         # Otherwise these jobs would show nothing.
         error('perf_cgroup_cpu_seconds_total{cgroup!="/t"}', "> bool 0.2"),
     ],

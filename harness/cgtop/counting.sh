@@ -212,19 +212,24 @@ paranoid() {
 	refuses 'paranoid is 3, so CAP_PERFMON is not enough' as_nobody perf cgtop -n 1
 }
 
-# The host has Prometheus's own increase() go over these scrapes.
+# pod N: print its cgroup, once the kubelet's directory for it is there.
+pod() {
+	mkdir -p "$tmp/var/log/pods/ci_job-$1_$(printf %032d "$1")"
+	printf pod%032d "$1"
+}
+
+# The host has Prometheus's own increase() go over these scrapes. Half of the work is in
+# pods that no scrape sees, and half in pods that live just long enough to keep their counts.
 scrape_churn() {
-	start /t 250 --prometheus $tmp/totals --scrape-interval 1
-	for second in $(seq 16); do
-		sed "s/^/$second /" $tmp/totals | grep -E ' perf_cgroup_(own_)?cpu' >>/tmp/scrapes
+	start /t 250 --prometheus $tmp/totals --scrape-interval 1 --host-root $tmp
+	for second in $(seq 38); do
+		sed -n "/^perf_cgroup_\(.*cpu_seconds\|info\)/s/^/$second /p" $tmp/totals >>/tmp/scrapes
 		if [ "$second" -le 9 ]; then
-			work "short$second"
-			rmdir "$t/short$second"
-			work "two-scrapes$((second / 2))"
-			[ $((second % 2)) = 0 ] || rmdir "$t/two-scrapes$((second / 2))"
-			work long
+			work "$(pod "$second")"
+			rmdir "$t/$(pod "$second")"
+			work "$(pod $((100 + second)))"
 		fi
-		[ "$second" != 9 ] || rmdir $t/long
+		[ "$second" -le 3 ] || [ "$second" -gt 12 ] || rmdir "$t/$(pod $((97 + second)))"
 		sleep 1
 	done
 }

@@ -45,6 +45,8 @@
 /* How long a reader that has stopped reading can put off the exit. */
 #define EXIT_GRACE_SECONDS	1
 
+#define MAX_SCRAPE_SECONDS	86400
+
 struct cgtop {
 	struct cgtop_tree	tree;
 	struct cgtop_events	events;
@@ -409,20 +411,19 @@ static int setup_sources(struct cgtop *top, const char *cgroup)
 
 static int setup(struct cgtop *top, const char *cgroup)
 {
-	/* One scrape may fail, and the next must come after the file has been written. */
-	u64 patience = 2 * NSEC_PER_SEC * (u64)top->scrape_interval;
+	u64 scrape_interval = NSEC_PER_SEC * (u64)top->scrape_interval;
 
 	if (!top->interval_ms)
 		return cgtop_fail("the interval is 0; give -I at least 1 ms");
-	if (!top->scrape_interval)
-		return cgtop_fail("the scrape interval is 0; give it at least 1 second");
+	if (!top->scrape_interval || top->scrape_interval > MAX_SCRAPE_SECONDS)
+		return cgtop_fail("give --scrape-interval 1 to %d seconds", MAX_SCRAPE_SECONDS);
 	if (setup_sources(top, cgroup))
 		return -1;
 
 	if (top->json && cgtop_json__check(&top->tree))
 		return -1;
 	if (top->prometheus_path &&
-	    cgtop_prometheus__init(&top->prometheus, top->prometheus_path, patience))
+	    cgtop_prometheus__init(&top->prometheus, top->prometheus_path, scrape_interval))
 		return -1;
 
 	top->rows.table = &top->table;

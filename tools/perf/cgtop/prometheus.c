@@ -28,6 +28,8 @@ enum family {
 	PARTIAL,
 	OWN_CPU_SECONDS,
 	OWN_EVENTS,
+	NAMESPACE_CPU_SECONDS,
+	NAMESPACE_EVENTS,
 	INFO,
 	FORMULA,
 	PERIODS,
@@ -60,6 +62,10 @@ static const struct {
 		"CPU time of the cgroup's own tasks, and of the short jobs below it." },
 	[OWN_EVENTS] = { "perf_cgroup_own_events_total", "counter",
 		"Events counted for the cgroup's own tasks, and for the short jobs below it." },
+	[NAMESPACE_CPU_SECONDS] = { "perf_cgroup_namespace_cpu_seconds_total", "counter",
+		"CPU time of the pods of a Kubernetes namespace, however short." },
+	[NAMESPACE_EVENTS] = { "perf_cgroup_namespace_events_total", "counter",
+		"Events counted for the pods of a Kubernetes namespace, however short." },
 	[INFO] = { "perf_cgroup_info", "gauge",
 		"The names of the cgroup." },
 	[FORMULA] = { "perf_cgroup_metric", "gauge",
@@ -199,17 +205,17 @@ static void print_series(struct writer *writer, const struct cgtop_series *serie
 {
 	const struct cgtop_tree *tree = writer->tree;
 
-	if (writer->family == OWN_CPU_SECONDS) {
+	if (writer->family == (series->of_namespace ? NAMESPACE_CPU_SECONDS : OWN_CPU_SECONDS)) {
 		begin(writer, series, NULL, NULL);
 		end(writer, series->own[CGTOP_CPU_TIME].total, 9);
-	} else if (writer->family == OWN_EVENTS) {
+	} else if (writer->family == (series->of_namespace ? NAMESPACE_EVENTS : OWN_EVENTS)) {
 		for (int i = 1; i < tree->nr_metrics && tree->metrics[i].kind == CGTOP_EVENT; i++) {
 			if (!tree->metrics[i].measured)
 				continue;
 			begin(writer, series, LABEL("event"), tree->metrics[i].name);
 			end(writer, series->own[i].total, 0);
 		}
-	} else if (series->info) {
+	} else if (writer->family == INFO && series->info) {
 		begin(writer, series, NULL, NULL);
 		fputs_unlocked(series->info, writer->out);
 		end(writer, 1, 0);
@@ -313,7 +319,7 @@ static char *absolute_path(const char *path)
 }
 
 /* Finds out now, not after the first interval, whether @path is wrong. A full disk is not that. */
-int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path, u64 patience)
+int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path, u64 scrape_interval)
 {
 	mode_t mask = umask(0);
 	char temp[PATH_MAX];
@@ -342,7 +348,7 @@ int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path, u64 
 	} else if (errno != ENOSPC && errno != EDQUOT) {
 		return cgtop_fail_errno("cannot write to the directory of %s", path);
 	}
-	return cgtop_series__init(&file->series, patience);
+	return cgtop_series__init(&file->series, scrape_interval);
 }
 
 void cgtop_prometheus__exit(struct cgtop_prometheus *file)

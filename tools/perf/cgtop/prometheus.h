@@ -14,7 +14,7 @@ struct cgtop_prometheus {
 	int			error;		/* the first of the writes that are failing */
 };
 
-int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path, u64 patience);
+int cgtop_prometheus__init(struct cgtop_prometheus *file, const char *path, u64 scrape_interval);
 void cgtop_prometheus__exit(struct cgtop_prometheus *file);
 int cgtop_prometheus__write(struct cgtop_prometheus *file, struct cgtop_tree *tree, bool last);
 

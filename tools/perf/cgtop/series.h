@@ -9,15 +9,16 @@
 struct cgtop_tree;
 struct hashmap;
 
-/* What Prometheus is told of one path. It outlives the path's node. */
+/* What Prometheus is told of one path, or of one namespace. It outlives their nodes. */
 struct cgtop_series {
 	struct list_head	entry;
-	char			*label;		/* the path, quoted */
+	char			*label;		/* that, quoted */
 	char			*info;		/* its names as further labels, or NULL */
 	unsigned int		named_at;
 	u64			born;
 	u64			seen;
 	bool			settled;
+	bool			of_namespace;
 	struct {
 		u64		total;
 		u64		held;		/* until it has settled */
@@ -27,10 +28,11 @@ struct cgtop_series {
 struct cgtop_series_set {
 	struct list_head	list;
 	struct hashmap		*by_label;
-	u64			patience;	/* this long is sure to include a scrape */
+	u64			scrape_interval;
+	int			nr_namespaces;
 };
 
-int cgtop_series__init(struct cgtop_series_set *set, u64 patience);
+int cgtop_series__init(struct cgtop_series_set *set, u64 scrape_interval);
 int cgtop_series__add(struct cgtop_series_set *set, struct cgtop_tree *tree);
 int cgtop_series__update(struct cgtop_series_set *set, struct cgtop_tree *tree, bool last);
 void cgtop_series__unseen(struct cgtop_series_set *set, const struct cgtop_tree *tree);

@@ -85,6 +85,7 @@ struct cgtop_node {
 	bool			reported;	/* removed, and its last interval is over */
 	struct cgtop_counter	*counters;
 	struct cgtop_series	*series;
+	struct cgtop_series	*namespace_series;
 
 	/* Each of these is one allocation or NULL, and is freed with the node. */
 	struct cgtop_names	*names;

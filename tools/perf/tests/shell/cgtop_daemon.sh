@@ -77,7 +77,8 @@ shares_out_counts() {
 	tick 3
 	near "$(sample "$own/long")" "$(total "$p/ci/long" cpu-clock)e-9" 0.001
 	near "$(sample own_cpu)" "$(total "$p" cpu-clock)e-9" 0.001
-	tick 25
+	sleep 25
+	tick
 	same "$(grep -c "$own" "$tmp/dir/a.prom")" 1
 }
 
