@@ -27,3 +27,6 @@ boot_cgtop -k debug /tests/cgtop_jobs.sh
 boot_cgtop -k debug -a psi=1 -q -icount -q shift=3,sleep=off \
 	'echo +cpu +memory >/sys/fs/cgroup/cgroup.subtree_control
 	THRASH_FILE=/dev/ram0 /tests/cgtop_why.sh'
+
+use_pmu hybrid
+boot_cgtop /tests/cgtop_cores.sh

@@ -8,6 +8,7 @@
  * the outputs show it all.
  */
 #include <errno.h>
+#include <limits.h>
 #include <locale.h>
 #include <poll.h>
 #include <signal.h>

@@ -42,9 +42,8 @@ struct tree_entry {
 	int			refs;		/* the table's, and one for each child */
 	int			nr_removed;	/* events that have reported its removal */
 	bool			overdue;
-	struct {
-		struct perf_cgroup_values now, before;
-	} totals[];
+	/* Of each event, and then of each as it was last passed on. */
+	struct perf_cgroup_values totals[];
 };
 
 struct perf_cgroup_tree {
@@ -132,7 +131,7 @@ static struct tree_entry *new_entry(struct perf_cgroup_tree *tree,
 {
 	struct tree_entry *entry;
 
-	entry = zalloc(sizeof(*entry) + tree->nr_events * sizeof(entry->totals[0]));
+	entry = zalloc(sizeof(*entry) + 2 * tree->nr_events * sizeof(entry->totals[0]));
 	if (!entry)
 		return NULL;
 	entry->id = record->id;
@@ -183,7 +182,7 @@ static int take_record(struct perf_cgroup_tree *tree, const struct perf_cgroup_r
 		entry->name = copy;
 	}
 
-	entry->totals[event - tree->events].now = (struct perf_cgroup_values){
+	entry->totals[event - tree->events] = (struct perf_cgroup_values){
 		record->count, record->estimate, record->time_enabled, record->time_running
 	};
 	if (record->folded > entry->folded)
@@ -257,6 +256,7 @@ static int pass_on(struct perf_cgroup_tree *tree, struct tree_entry *entry,
 		.id		= entry->id,
 		.path		= build_path(tree, entry),
 		.values		= tree->values,
+		.totals		= entry->totals,
 		.folded		= entry->folded,
 		.removed	= entry->nr_removed == tree->nr_events || entry->overdue,
 	};
@@ -266,8 +266,8 @@ static int pass_on(struct perf_cgroup_tree *tree, struct tree_entry *entry,
 		return -ENOMEM;
 
 	for (int i = 0; i < tree->nr_events; i++) {
-		const struct perf_cgroup_values *now = &entry->totals[i].now;
-		const struct perf_cgroup_values *before = &entry->totals[i].before;
+		const struct perf_cgroup_values *now = &entry->totals[i];
+		const struct perf_cgroup_values *before = now + tree->nr_events;
 
 		tree->values[i] = (struct perf_cgroup_values){
 			now->val - before->val, now->estimate - before->estimate,
@@ -279,7 +279,7 @@ static int pass_on(struct perf_cgroup_tree *tree, struct tree_entry *entry,
 		return err;
 
 	for (int i = 0; i < tree->nr_events; i++)
-		entry->totals[i].before = entry->totals[i].now;
+		entry->totals[tree->nr_events + i] = entry->totals[i];
 	entry->overdue = entry->nr_removed;
 	if (change.removed || !entry->overdue)
 		list_del_init(&entry->changed);

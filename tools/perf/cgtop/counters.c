@@ -226,11 +226,14 @@ static void read_counter(struct cgtop_counter *counter, struct cgtop_value *sum)
 		delta.val = now.val - before->val;
 		delta.ena = now.ena - min(now.ena, before->ena);
 		delta.run = now.run - min(now.run, before->run);
-		if (len == sizeof(now))
-			delta.val = now.estimate - before->estimate;
-		else if (delta.run)
-			perf_counts_values__scale(&delta, /*scale=*/true, NULL);
-		cgtop_share__add(&share, delta.val, delta.ena, delta.run);
+		if (len == sizeof(now)) {
+			cgtop_share__add_kernel(&share, now.estimate - before->estimate, delta.ena,
+						delta.run);
+		} else {
+			if (delta.run)
+				perf_counts_values__scale(&delta, /*scale=*/true, NULL);
+			cgtop_share__add(&share, delta.val, delta.ena, delta.run);
+		}
 		*before = now;
 	}
 	if (counter->nr_fds)

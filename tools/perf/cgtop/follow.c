@@ -113,14 +113,18 @@ static int take_change(const struct perf_cgroup_change *change, void *arg)
 	if (cgtop_tree__reported(follow->tree, change->path, change->id, ran, change->removed, &node))
 		return -ENOMEM;
 
-	for (event = first; ran && node && event < end; event++) {
-		const struct perf_cgroup_values *values;
+	for (event = first; node && event < end; event++) {
+		const struct perf_cgroup_values *values, *totals;
+		struct cgtop_share *share;
 
 		if (event->in_tree < 0 || event->metric < 0)
 			continue;
 		values = &change->values[event->in_tree];
-		cgtop_share__add(&node->stats[event->metric].share, values->estimate, values->ena,
-				 values->run);
+		totals = &change->totals[event->in_tree];
+		share = &node->stats[event->metric].share;
+		cgtop_share__add_kernel(share, values->estimate, values->ena, values->run);
+		if (change->removed && !totals->run && !totals->estimate)
+			cgtop_share__give_up(share, totals->ena);
 	}
 	return 0;
 }
@@ -165,15 +169,21 @@ static void sum_metric(struct cgtop_tree *tree, int metric)
 		cgtop_share__settle(&stat->share, &stat->own);
 	}
 	list_for_each_entry_reverse(node, &tree->nodes, entry) {
-		struct cgtop_share *share = &node->stats[metric].share;
+		struct cgtop_stat *stat = &node->stats[metric];
+		struct cgtop_share *share = &stat->share;
+		u64 known = share->count;
 
-		cgtop_share__settle(share, &node->stats[metric].pending);
+		cgtop_share__settle(share, &stat->pending);
+		/* What was allowed for its descendants is in no row of theirs. */
+		stat->own.count += share->count - known;
+		stat->own.scaled |= share->count != known;
 		if (node->parent) {
 			struct cgtop_share *above = &node->parent->stats[metric].share;
 
 			above->count += share->count;
 			above->counted += share->counted;
 			above->uncounted += share->uncounted;
+			above->deferred += share->deferred;
 			above->scaled |= share->scaled;
 		}
 		memset(share, 0, sizeof(*share));

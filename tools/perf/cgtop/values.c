@@ -11,6 +11,9 @@
 /* /proc/stat rounds idle time and I/O wait to a hundredth of a second each. */
 #define IDLE_ERROR	(20 * NSEC_PER_MSEC)
 
+/* A sum is partial if it lacks more than this fraction of the time that it has. */
+#define DEFERRED_FRACTION	10
+
 void cgtop_value__add(struct cgtop_value *sum, const struct cgtop_value *value)
 {
 	sum->count += value->count;
@@ -19,6 +22,7 @@ void cgtop_value__add(struct cgtop_value *sum, const struct cgtop_value *value)
 	sum->scaled |= value->scaled;
 }
 
+/* Adds what one CPU has counted, which the caller has scaled. */
 void cgtop_share__add(struct cgtop_share *share, u64 estimate, u64 ena, u64 run)
 {
 	share->count += estimate;
@@ -27,6 +31,28 @@ void cgtop_share__add(struct cgtop_share *share, u64 estimate, u64 ena, u64 run)
 		share->counted += ena;
 	else
 		share->uncounted += ena;
+}
+
+/*
+ * Adds an estimate of the kernel's. Time without a counter goes into the next one
+ * that has had some, so to allow for it here would be to count it twice.
+ */
+void cgtop_share__add_kernel(struct cgtop_share *share, u64 estimate, u64 ena, u64 run)
+{
+	share->deferred += ena;
+	if (!run && !estimate)
+		return;
+	share->count += estimate;
+	share->scaled |= run < share->deferred;
+	share->counted += share->deferred;
+	share->deferred = 0;
+}
+
+/* No estimate will come for @time, as its cgroup has gone without ever having a counter. */
+void cgtop_share__give_up(struct cgtop_share *share, u64 time)
+{
+	share->deferred -= min(share->deferred, time);
+	share->uncounted += time;
 }
 
 /*
@@ -43,9 +69,9 @@ void cgtop_share__settle(struct cgtop_share *share, struct cgtop_value *sum)
 		share->scaled = true;
 	}
 	sum->count += share->count;
-	sum->measured |= !share->uncounted;
-	sum->missed |= share->uncounted;
-	sum->scaled |= share->scaled;
+	sum->measured |= share->counted || !(share->uncounted || share->deferred);
+	sum->missed |= share->uncounted || share->deferred > share->counted / DEFERRED_FRACTION;
+	sum->scaled |= share->scaled || (share->counted && share->deferred);
 }
 
 /* Starts the first interval, and drops what was counted while setting up. */

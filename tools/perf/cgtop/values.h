@@ -6,6 +6,8 @@
 
 void cgtop_value__add(struct cgtop_value *sum, const struct cgtop_value *value);
 void cgtop_share__add(struct cgtop_share *share, u64 estimate, u64 ena, u64 run);
+void cgtop_share__add_kernel(struct cgtop_share *share, u64 estimate, u64 ena, u64 run);
+void cgtop_share__give_up(struct cgtop_share *share, u64 time);
 void cgtop_share__settle(struct cgtop_share *share, struct cgtop_value *sum);
 
 void cgtop_values__start(struct cgtop_tree *tree);

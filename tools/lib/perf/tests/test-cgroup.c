@@ -32,6 +32,7 @@ static const struct perf_event_attr attrs[NR_EVENTS] = {
 struct seen {
 	const char	*path;
 	uint64_t	count[NR_EVENTS];
+	uint64_t	total_faults;	/* in the last one */
 	int		nr_removed;
 };
 
@@ -45,6 +46,7 @@ static int add_change(const struct perf_cgroup_change *change, void *arg)
 		return 0;
 	for (int i = 0; i < NR_EVENTS; i++)
 		seen->count[i] += change->values[i].estimate;
+	seen->total_faults = change->totals[FAULTS].estimate;
 	seen->nr_removed += change->removed;
 	return 0;
 }
@@ -118,6 +120,7 @@ static int test_changes(struct perf_cgroup_tree *tree)
 		__T("lost an error", perf_cgroup_tree__read(tree, refuse_change, NULL) == 42);
 		__T("failed to read", !perf_cgroup_tree__read(tree, add_change, &seen));
 		__T("wrong counts", has_faults(&seen, PAGES, i) && !seen.nr_removed);
+		__T("wrong totals", seen.total_faults == seen.count[FAULTS]);
 	}
 	__T("failed to remove a cgroup", !unlinkat(top, "live", AT_REMOVEDIR));
 	__T("no removal", !await_removals(tree, &seen, 1));

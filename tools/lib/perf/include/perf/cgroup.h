@@ -22,6 +22,7 @@ struct perf_cgroup_change {
 	uint64_t id;
 	const char *path;
 	const struct perf_cgroup_values *values;
+	const struct perf_cgroup_values *totals;
 	uint64_t folded;
 	bool removed;
 };
