@@ -50,6 +50,7 @@ work() {
 	wait $! 2>/dev/null
 }
 
+has_cgtop=$(perf --list-cmds | grep -ow cgtop)
 taskset -p 1 $$ >/dev/null
 perf stat -C 1 -o /dev/null -e "$(seq 12 | sed 's/.*/cycles/' | paste -sd,)" &
 rival=$!
@@ -60,7 +61,8 @@ watch group -e '{cycles,instructions}' -I 300
 watch raw -e instructions --no-scale
 ./cgroup_monitor 3 "$root/$name" >"$tmp/sample" &
 watchers="$watchers $!"
-perf cgtop --json -I 1000 -n 3 -e '{cycles/name=c/,instructions/name=i/}' $name >"$tmp/cgtop" &
+[ -z "$has_cgtop" ] ||
+	perf cgtop --json -I 1000 -n 3 -e '{cycles/name=c/,instructions/name=i/}' $name >"$tmp/cgtop" &
 watchers="$watchers $!"
 sleep 0.5
 
@@ -85,7 +87,11 @@ check stat-no-scale 1 "$(($(count raw instructions) * 100 < instructions * 95))"
 check sample-leader "$cycles" "$(sed -n '$s/.* cycles \([0-9]*\) (scaled).*/\1/p' "$tmp/sample")"
 check sample-member "$instructions" "$(sed -n '$s/.* instructions \([0-9]*\).*/\1/p' "$tmp/sample")"
 for key in "instructions $instructions" "c $cycles" "i $instructions"; do
-	[ -s "$tmp/cgtop" ] || break
+	if [ -z "$has_cgtop" ]; then
+		n=$((n + 1))
+		echo "ok $n cgtop-${key% *} # SKIP this perf has no cgtop"
+		continue
+	fi
 	check "cgtop-${key% *}" "${key#* }" \
 		"$(sed "s/.*\"${key% *}\": //" "$tmp/cgtop" | awk '{ n += $1 } END { printf "%.0f", n }')"
 done
