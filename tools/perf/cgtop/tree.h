@@ -45,7 +45,7 @@ struct cgtop_share {
 	u64	count;
 	u64	counted;	/* the time that @count stands for */
 	u64	uncounted;	/* time in which the event never had a counter */
-	u64	deferred;	/* the same, if the kernel will put it in a later estimate */
+	u64	deferred;	/* the same, if it is for the kernel to allow for */
 	bool	scaled;
 };
 

@@ -34,15 +34,16 @@ void cgtop_share__add(struct cgtop_share *share, u64 estimate, u64 ena, u64 run)
 }
 
 /*
- * Adds an estimate of the kernel's. Time without a counter goes into the next one
- * that has had some, so to allow for it here would be to count it twice.
+ * Adds an estimate of the kernel's. That allows for time without a counter, at once
+ * if the cgroup has ever had one, and else later. Totals and ancestors take such a
+ * guess from the past, but it does not make this interval a measured one.
  */
 void cgtop_share__add_kernel(struct cgtop_share *share, u64 estimate, u64 ena, u64 run)
 {
-	share->deferred += ena;
-	if (!run && !estimate)
-		return;
 	share->count += estimate;
+	share->deferred += ena;
+	if (!run && !(estimate && share->counted))
+		return;
 	share->scaled |= run < share->deferred;
 	share->counted += share->deferred;
 	share->deferred = 0;

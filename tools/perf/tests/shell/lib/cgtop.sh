@@ -11,8 +11,8 @@ out=$tmp/out
 err=$tmp/err
 result=2
 
-if [ -z "$mount" ] || ! mkdir "$t"; then
-	echo "ok - cgtop # SKIP cannot make a cgroup on a cgroup2 mount"
+if [ -z "$mount" ] || grep -q ' cgroup .*,perf_event' /proc/mounts || ! mkdir "$t"; then
+	echo "ok - cgtop # SKIP cannot make a cgroup on a cgroup2 mount that has perf_event"
 	exit 2
 fi
 rmdir "$t"
