@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 # libperf's tests of trees, and its example.
-# shellcheck disable=SC2317 # check calls the tests
+# shellcheck disable=SC2086,SC2317 # our paths are plain words; check calls the tests
 
 # shellcheck source=harness/cgtop/lib.sh
 . /cgtop/lib.sh

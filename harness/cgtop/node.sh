@@ -27,6 +27,7 @@ lay_out_node() {
 	places 'SCOPE /var/log/pods/shop_NAME_UID' 1 "$1" | xargs mkdir -p
 	# Only the links' names matter.
 	places /var/log/containers/NAME_shop_app-ID.log 1 "$1" | xargs touch
+	# shellcheck disable=SC2016 # for the inner shell
 	{ echo /sys/fs/cgroup ${burstable%/*} $burstable; places POD 1 "$1"; } | xargs -n 200 sh -c '
 		for dir; do echo +cpu +memory >"$dir/cgroup.subtree_control"; done' -
 }

@@ -3,7 +3,7 @@
 # perf cgtop in the x86 guest, which has no PMU and a simulated RDT: seven free
 # monitoring IDs, and a cache for each CPU. A running task holds 1 MiB of its
 # CPU's cache and moves a byte a nanosecond.
-# shellcheck disable=SC2317 # check calls the tests
+# shellcheck disable=SC2086,SC2317 # our paths are plain words; check calls the tests
 
 # shellcheck source=harness/cgtop/lib.sh
 . /cgtop/lib.sh

@@ -15,6 +15,7 @@ link_with_libperf "$scratch/libperf-tests" -I"$lib/tests" "$lib/tests/test-cgrou
 	"$top/harness/cgtop/libperf.c"
 link_with_libperf "$scratch/cgroup-tree" "$lib/Documentation/examples/cgroup-tree.c"
 "$triplet-gcc" -O2 -Wall -Werror -static -o "$scratch/unshare" "$top/harness/cgtop/unshare.c"
+# shellcheck disable=SC2016 # the guest expands it
 boot_cgtop -f "$scratch/libperf-tests=usr/bin/libperf-tests" -f "$scratch/unshare=usr/bin/unshare" \
 	-f "$scratch/cgroup-tree=usr/bin/cgroup-tree" \
 	'/cgtop/libperf.sh; for test in jobs daemon names mounts; do /tests/cgtop_$test.sh; done'

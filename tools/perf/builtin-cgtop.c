@@ -231,7 +231,7 @@ static int show(struct cgtop *top)
 static int refresh(struct cgtop *top, bool last)
 {
 	u64 now = rdclock();
-	int err;
+	int err = 0;
 
 	cgtop_counters__read(&top->counters, &top->tree);
 	if ((top->resctrl && cgtop_resctrl__read(top->resctrl)) || scan(top))
@@ -245,7 +245,8 @@ static int refresh(struct cgtop *top, bool last)
 		return -1;
 	if (top->live.active && cgtop_details__record(&top->live.details))
 		return -1;
-	err = top->prometheus_path ? cgtop_prometheus__write(&top->prometheus, &top->tree, last) : 0;
+	if (top->prometheus_path)
+		err = cgtop_prometheus__write(&top->prometheus, &top->tree, last);
 	top->notes = cgtop_messages__publish(/*print=*/!top->live.active);
 	if (show(top) || err)
 		return -1;
@@ -295,8 +296,8 @@ static int doze(struct cgtop *top, u64 ns)
 static int wait_until(struct cgtop *top, u64 deadline)
 {
 	do {
-		u64 left = top->live.paused ? SCAN_PERIOD : deadline - min_t(u64, deadline, rdclock());
-		int events = doze(top, left);
+		u64 left = deadline - min_t(u64, deadline, rdclock());
+		int events = doze(top, top->live.paused ? SCAN_PERIOD : left);
 		int quit = events == POLLIN ? cgtop_keys__read(&top->live) : events;
 
 		if (quit < 0)

@@ -30,8 +30,8 @@ static bool kernel_lacks(unsigned long flags)
  * @group_fd: the group's leader, or -1
  * @flags: 0 or PERF_FLAG_CGROUP_TREE
  *
- * Return: the descriptor, or -1 with errno set. ENOSYS means that the kernel has
- * no such events at all.
+ * Return: the descriptor, or -1 with errno set. ENOPROTOOPT means that the kernel
+ * has no such events at all.
  */
 int perf_all_cpus__open(struct perf_event_attr *attr, int cgroup_fd, int group_fd,
 			unsigned long flags)
@@ -48,6 +48,6 @@ int perf_all_cpus__open(struct perf_event_attr *attr, int cgroup_fd, int group_f
 	if (fd >= 0)
 		*attr = plain;
 	else if (errno == EINVAL)
-		errno = kernel_lacks(flags) ? ENOSYS : EINVAL;
+		errno = kernel_lacks(flags) ? ENOPROTOOPT : EINVAL;
 	return fd;
 }

@@ -28,8 +28,9 @@ static int refused(struct evsel *evsel)
 	int paranoid = perf_event_paranoid();
 
 	if (paranoid > 2 && paranoid != INT_MAX)
-		return cgtop_fail("no permission to count '%s': kernel.perf_event_paranoid is %d, %s%s",
-				  evsel__name(evsel), paranoid, "so CAP_PERFMON is not enough; ",
+		return cgtop_fail("no permission to count '%s': %s is %d, %s; %s",
+				  evsel__name(evsel), "kernel.perf_event_paranoid", paranoid,
+				  "so CAP_PERFMON is not enough",
 				  "run with CAP_SYS_ADMIN, or set it to 2 with sysctl");
 	return cgtop_fail("no permission to count '%s'; run as root or with CAP_PERFMON",
 			  evsel__name(evsel));
@@ -155,7 +156,8 @@ static int find_metric(struct cgtop_events *events, const struct cgtop_tree *tre
 
 		if (metric < 0 || strcmp(tree->metrics[metric].name, evsel__name(evsel)))
 			continue;
-		if (!evsel->core.is_pmu_core || !other->core.is_pmu_core || evsel->pmu == other->pmu)
+		if (!evsel->core.is_pmu_core || !other->core.is_pmu_core ||
+		    evsel->pmu == other->pmu)
 			return -1;
 		found = metric;
 	}

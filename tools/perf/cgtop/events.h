@@ -35,7 +35,8 @@ static inline struct cgtop_event *cgtop_events__of(const struct cgtop_events *ev
 /* Does the kernel lack the flag, refuse to share this group, or share too many? */
 static inline bool cgtop_events__unshared(int err)
 {
-	return err == ENOSYS || err == EINVAL || err == EOPNOTSUPP || err == ENOSPC || err == E2BIG;
+	return err == ENOPROTOOPT || err == EINVAL || err == EOPNOTSUPP ||
+	       err == ENOSPC || err == E2BIG;
 }
 
 #endif /* __PERF_CGTOP_EVENTS_H */

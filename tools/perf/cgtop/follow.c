@@ -81,7 +81,7 @@ static int open_tree(struct cgtop_follow *follow, int dirfd)
 		all &= !errno;
 		if (errno == EMFILE || errno == ENFILE || errno == ENOMEM)
 			return cgtop_fail_errno("cannot count '%s'", evsel__name(evsel));
-		if (errno == ENOSYS)
+		if (errno == ENOPROTOOPT)
 			cgtop_note_always("this kernel cannot count a tree of cgroups, %s",
 					  "so short jobs can be missed");
 		else if (cgtop_events__unshared(errno))
@@ -110,7 +110,8 @@ static int take_change(const struct perf_cgroup_change *change, void *arg)
 
 	for (event = first; event < end; event++)
 		ran |= event->in_tree >= 0 && change->values[event->in_tree].ena;
-	if (cgtop_tree__reported(follow->tree, change->path, change->id, ran, change->removed, &node))
+	if (cgtop_tree__reported(follow->tree, change->path, change->id, ran, change->removed,
+				 &node))
 		return -ENOMEM;
 
 	for (event = first; node && event < end; event++) {

@@ -102,7 +102,8 @@ int cgtop_formulas__init(struct cgtop_formulas *formulas, struct cgtop_events *e
 				      /*user_requested_cpu_list=*/NULL, /*system_wide=*/true,
 				      /*hardware_aware_grouping=*/false, &formulas->parsed) ||
 	    events->evlist->core.nr_entries == first_idx)
-		return cgtop_fail("unknown metric in '%s'; see 'perf list metric metricgroup'", names);
+		return cgtop_fail("unknown metric in '%s'; see 'perf list metric metricgroup'",
+				  names);
 
 	evsel = cgtop_events__probe(events, first_idx, /*for_formula=*/true);
 	if (!evsel)

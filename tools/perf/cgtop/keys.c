@@ -11,9 +11,9 @@
 #include "messages.h"
 #include "rows.h"
 
-#define ESC		'\033'
-#define DEL		'\177'
-#define CTRL_U		'\025'
+#define ESC		0x1b
+#define DEL		0x7f
+#define CTRL_U		0x15
 
 /* Added to the letter that does the same as a cursor key, which is never part of a line. */
 #define CURSOR_KEY	0x100
@@ -194,6 +194,8 @@ static int steer_list(struct cgtop_live *live, char key)
 
 static int steer(struct cgtop_live *live, char key)
 {
+	int err = 0;
+
 	if (key == 'q' || key == 'Q')
 		return 1;
 
@@ -201,13 +203,12 @@ static int steer(struct cgtop_live *live, char key)
 		live->paused = !live->paused;
 	else if (live->screen != CGTOP_HELP && (key == '?' || key == 'h'))
 		live->screen = CGTOP_HELP;
-	else if (live->screen == CGTOP_LIST)
-		return steer_list(live, key);
-	else if (live->screen == CGTOP_DETAILS && (key == 'k' || key == 'j'))
-		return steer_list(live, key);
+	else if (live->screen == CGTOP_LIST ||
+		 (live->screen == CGTOP_DETAILS && (key == 'k' || key == 'j')))
+		err = steer_list(live, key);
 	else
 		live->screen = CGTOP_LIST;
-	return 0;
+	return err;
 }
 
 /* Acts on the keys that are waiting. Returns 1 to quit. */

@@ -224,7 +224,8 @@ static int draw_list(struct cgtop_screen *screen, struct cgtop_live *live, struc
 	live->first_row = max(min(live->first_row, live->cursor), live->cursor - live->page + 1);
 	live->first_row = max(min(live->first_row, rows->nr - live->page), 0);
 
-	draw_status(screen, live, rows->table->nr_columns - layout.end_column + layout.first_column);
+	draw_status(screen, live,
+		    rows->table->nr_columns - layout.end_column + layout.first_column);
 	draw_titles(screen, rows->table, &layout);
 	if (draw_rows(screen, live, &layout))
 		return -1;

@@ -28,7 +28,7 @@ struct cgtop_live {
 	int			first_row;
 	int			page;		/* rows on the screen */
 	int			cursor;
-	char			*selected;	/* the cursor's path; NULL keeps it on the first row */
+	char			*selected;	/* the cursor's path, or NULL for the first row */
 	char			prompt;		/* the key that is waiting for a line, or 0 */
 	char			line[256];
 };

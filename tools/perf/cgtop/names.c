@@ -31,7 +31,7 @@ static bool find_id(const char *name, char id[CGTOP_CONTAINER_ID_LEN + 1])
 	for (at = name; *at && !strstr(name, "conmon-"); at += strcspn(at, "-:")) {
 		at += *at == '-' || *at == ':';
 		if (cgtop_hex_span(at) == CGTOP_CONTAINER_ID_LEN) {
-			strlcpy(id, at, CGTOP_CONTAINER_ID_LEN + 1);
+			scnprintf(id, CGTOP_CONTAINER_ID_LEN + 1, "%s", at);
 			return true;
 		}
 	}
@@ -93,7 +93,7 @@ static void name_identified(struct cgtop_node *node, const struct cgtop_identity
 	const struct cgtop_names *above = node->parent ? node->parent->names : NULL;
 	bool in_pod = identity->container && above && above->text[CGTOP_POD];
 	char full[PATH_MAX];
-	const char *text[] = {
+	const char *text[CGTOP_NR_NAMES] = {
 		identity->namespace, identity->pod, identity->container, full,
 		in_pod ? identity->container : full,
 	};
@@ -102,7 +102,7 @@ static void name_identified(struct cgtop_node *node, const struct cgtop_identity
 		scnprintf(full, sizeof(full), "%s/%s%s%s", identity->namespace, identity->pod,
 			  identity->container ? "/" : "", identity->container ?: "");
 	else
-		strlcpy(full, identity->container, sizeof(full));
+		scnprintf(full, sizeof(full), "%s", identity->container);
 	set_names(node, text, /*identified=*/true);
 }
 
@@ -132,7 +132,7 @@ static const struct cgtop_identity *identify_top(struct cgtop_runtimes *runtimes
 	char copy[PATH_MAX], id[CGTOP_CONTAINER_ID_LEN + 1], *name;
 	const struct cgtop_identity *identity = NULL;
 
-	strlcpy(copy, path, sizeof(copy));
+	scnprintf(copy, sizeof(copy), "%s", path);
 	while (!identity && (name = strrchr(copy, '/'))) {
 		if (find_id(name + 1, id))
 			identity = cgtop_runtimes__find(runtimes, id);
@@ -169,7 +169,8 @@ void cgtop_names__update(struct cgtop_tree *tree, struct cgtop_runtimes *runtime
 		const struct cgtop_identity *identity = NULL;
 		char id[CGTOP_CONTAINER_ID_LEN + 1];
 
-		if (node->named_at == runtimes->generation || (node->names && node->names->identified))
+		if (node->named_at == runtimes->generation ||
+		    (node->names && node->names->identified))
 			continue;
 
 		if (!node->parent) {

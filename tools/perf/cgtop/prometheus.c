@@ -75,7 +75,7 @@ static const struct {
 	[THROTTLED] = { "perf_cgroup_cpu_throttled_periods_total", "counter",
 		"Periods in which the cgroup reached its CPU limit." },
 	[PRESSURE] = { "perf_cgroup_pressure_seconds_total", "counter",
-		"Time for which some task of the cgroup or its descendants waited for a resource." },
+		"Time in which some task of the cgroup or its descendants waited for a resource." },
 	[MEMORY] = { "perf_cgroup_memory_bytes", "gauge",
 		"Memory in use by the cgroup and its descendants." },
 };
@@ -315,7 +315,9 @@ static char *absolute_path(const char *path)
 
 	if (*path == '/')
 		return strdup(path);
-	return getcwd(cwd, sizeof(cwd)) && asprintf(&result, "%s/%s", cwd, path) >= 0 ? result : NULL;
+	if (!getcwd(cwd, sizeof(cwd)) || asprintf(&result, "%s/%s", cwd, path) < 0)
+		return NULL;
+	return result;
 }
 
 /* Finds out now, not after the first interval, whether @path is wrong. A full disk is not that. */

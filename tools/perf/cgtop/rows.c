@@ -58,7 +58,8 @@ static void sort_rows(const struct cgtop_rows *rows, struct cgtop_row *row, size
 	if (nr < 2)
 		return;
 	if (table->sort == table->nr_columns) {
-		qsort(row, nr, sizeof(*row), rows->reverse ? compare_names_backwards : compare_names);
+		qsort(row, nr, sizeof(*row),
+		      rows->reverse ? compare_names_backwards : compare_names);
 		return;
 	}
 	for (size_t i = 0; i < nr; i++) {

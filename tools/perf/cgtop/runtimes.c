@@ -117,7 +117,7 @@ static void add_identity(struct cgtop_runtimes *runtimes, int source, const char
 	if (!identity)
 		return;
 
-	strlcpy(identity->id, id, sizeof(identity->id));
+	scnprintf(identity->id, sizeof(identity->id), "%s", id);
 	identity->namespace = namespace ? strdup(namespace) : NULL;
 	identity->pod = pod ? strdup(pod) : NULL;
 	identity->container = container ? strdup(container) : NULL;
@@ -148,7 +148,7 @@ static void add_link(struct cgtop_runtimes *runtimes, int dirfd, const char *lin
 	char *pod, *namespace, *id, *dir;
 	size_t len;
 
-	strlcpy(copy, link, sizeof(copy));
+	scnprintf(copy, sizeof(copy), "%s", link);
 	pod = strsep(&name, "_");
 	namespace = strsep(&name, "_");
 	id = name ? strrchr(name, '-') : NULL;
@@ -198,7 +198,7 @@ static void read_directory(struct cgtop_runtimes *runtimes, int source)
 	for (int i = 0; dir && i < MAX_IDENTITIES && (entry = readdir(dir)); i++) {
 		char name[NAME_MAX + 1];
 
-		strlcpy(name, entry->d_name, sizeof(name));
+		scnprintf(name, sizeof(name), "%s", entry->d_name);
 		if (source == POD_LOGS)
 			add_pod(runtimes, source, name);
 		else if (source == CONTAINER_LOGS)
@@ -336,7 +336,7 @@ int cgtop_runtimes__init(struct cgtop_runtimes *runtimes, const char *root)
 	scnprintf(path, sizeof(path), "%s/etc/docker/daemon.json", root);
 	config = cgtop_jsonfile__load(path);
 	if (!cgtop_jsonfile__string(cgtop_jsonfile__member(config, "data-root"), docker, PATH_MAX))
-		strlcpy(docker, "/var/lib/docker", sizeof(docker));
+		scnprintf(docker, sizeof(docker), "/var/lib/docker");
 	free(config);
 
 	runtimes->root = root;

@@ -182,9 +182,10 @@ static void credit(const struct cgtop_tree *tree, struct cgtop_node *node)
 		heir = heir->parent;
 
 	for (int i = 0; i < tree->nr_metrics; i++) {
-		u64 count = i == CGTOP_CPU_TIME ? cgtop_values__busy_time(tree, node, /*own=*/true) :
-						  node->stats[i].own.count;
+		u64 count = node->stats[i].own.count;
 
+		if (i == CGTOP_CPU_TIME)
+			count = cgtop_values__busy_time(tree, node, /*own=*/true);
 		if (node->namespace_series)
 			node->namespace_series->own[i].held += count;
 		if (young && heir != node) {
@@ -197,7 +198,8 @@ static void credit(const struct cgtop_tree *tree, struct cgtop_node *node)
 	heir->series->settled |= heir->removed;
 }
 
-static bool has_ended(const struct cgtop_series_set *set, const struct cgtop_series *series, u64 now)
+static bool has_ended(const struct cgtop_series_set *set, const struct cgtop_series *series,
+		      u64 now)
 {
 	if (!series->settled)
 		return series->seen != now && !series->of_namespace;

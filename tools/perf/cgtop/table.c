@@ -243,7 +243,8 @@ void cgtop_table__print_cell(const struct cgtop_table *table, int column, struct
 		cgtop_text__number(out, digits, figure * 100 + 0.5, 2, suffix);
 	} else if (table->brief && figure > 9999) {
 		figure = convert_unit_double(figure, &prefix);
-		fprintf(out, "%*.*f%c%s", digits - 1, figure < 1000 ? 2 : 0, figure, prefix, suffix);
+		fprintf(out, "%*.*f%c%s", digits - 1, figure < 1000 ? 2 : 0, figure, prefix,
+			suffix);
 	} else {
 		cgtop_text__number(out, digits, figure, 0, suffix);
 	}

@@ -376,7 +376,8 @@ int cgtop_tree__scan(struct cgtop_tree *tree)
 		if (node->scan == tree->scan)
 			continue;
 		/* Where we cannot look, the kernel's word is all that there is. */
-		node->opaque = tree->followed && node->parent && node->parent->opaque && !node->dead;
+		node->opaque = tree->followed && node->parent && node->parent->opaque &&
+			       !node->dead;
 		if (!node->opaque && !node->removed) {
 			cgtop_tree__detach(tree, node);
 			tree->lost = true;

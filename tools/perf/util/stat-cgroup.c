@@ -107,7 +107,7 @@ void evlist__open_all_cpus_cgroups(struct evlist *evlist, struct perf_stat_confi
 
 			if (err < 0) {
 				restore_cpus(leader);
-				if (err == -ENOSYS)
+				if (err == -ENOPROTOOPT)
 					return;
 				break;
 			}

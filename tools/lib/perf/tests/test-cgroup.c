@@ -99,13 +99,16 @@ static bool has_faults(const struct seen *seen, uint64_t pages, uint64_t jobs)
 
 static int test_open(struct perf_cgroup_tree *tree)
 {
-	struct perf_event_attr bad[] = { attrs[FAULTS], { .type = PERF_TYPE_SOFTWARE, .config = -1 } };
+	struct perf_event_attr bad[] = {
+		attrs[FAULTS], { .type = PERF_TYPE_SOFTWARE, .config = -1 }
+	};
+	struct seen none = { .path = "" };
 
 	__T("opened no cgroup", perf_cgroup_tree__open(tree, -1, attrs, 1) == -EBADF);
 	__T("opened no event", perf_cgroup_tree__open(tree, top, attrs, 0) == -EINVAL);
 	__T("opened a bad member", perf_cgroup_tree__open(tree, top, bad, 2) == -ENOENT);
 	__T("failed to open a group", perf_cgroup_tree__open(tree, top, attrs + 1, 2) == FAULTS);
-	__T("failed to read", !perf_cgroup_tree__read(tree, add_change, &(struct seen){ .path = "" }));
+	__T("failed to read", !perf_cgroup_tree__read(tree, add_change, &none));
 	__T("opened after a read", perf_cgroup_tree__open(tree, top, attrs, 1) == -EBUSY);
 	return 0;
 }
@@ -190,7 +193,7 @@ int test_cgroup(int argc, char **argv)
 	close(top);
 	rmdir(dir);
 
-	if (err == -ENOSYS) {
+	if (err == -ENOPROTOOPT) {
 		fprintf(stdout, "SKIP (the kernel cannot count trees)\n");
 		return 0;
 	}

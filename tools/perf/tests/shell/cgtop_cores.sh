@@ -11,7 +11,7 @@ devices=/sys/bus/event_source/devices
 # adds_up NAME EVENTS: NAME is among EVENTS, and counts cache misses. A job runs on each
 # kind of core, and perf stat watches it with an event for each CPU.
 adds_up() {
-	[ -e $devices/cpu_atom ] || skip 'needs two kinds of core'
+	[ -e "$devices/cpu_atom" ] || skip 'needs two kinds of core'
 	mkdir "$t/job"
 	start "$p" 100 -e "$2"
 	# shellcheck disable=SC2016 # for the inner shell
@@ -19,10 +19,10 @@ adds_up() {
 		sh -c 'for cpus in "$2"/cpu_*/cpus; do
 			taskset -c "$(cat "$cpus")" sh -c "echo 0 >$1/job/cgroup.procs
 				head -c 2000000 /dev/zero | md5sum"
-		done' - "$t" $devices
+		done' - "$t" "$devices"
 	stop
 	for pmu in cpu_core cpu_atom; do
-		between 1 "$(stat_total $pmu/cache-misses)" 1e18
+		between 1 "$(stat_total "$pmu/cache-misses")" 1e18
 	done
 	for cgroup in "$p" "$p/job"; do
 		near "$(total "$cgroup" "$1")" "$(stat_total cache-misses)" 2

@@ -12,7 +12,9 @@ sample() {
 		END { printf "%.9f", sum }' "$tmp/dir/a.prom"
 }
 
-is_whole() { near "$(sample "cpu_seconds_total{cgroup=\"$p\"")" "$(total "$p" cpu-clock)e-9" 0.001; }
+is_whole() {
+	near "$(sample "cpu_seconds_total{cgroup=\"$p\"")" "$(total "$p" cpu-clock)e-9" 0.001
+}
 
 # outlasts BREAK MEND
 outlasts() {
@@ -41,8 +43,9 @@ full_disk() {
 	mount -t tmpfs -o size=256k none "$tmp/dir" || skip 'cannot mount a tmpfs'
 	trap 'kill -9 $cgtop 2>/dev/null || true; umount -l "$tmp/dir"' EXIT
 	# shellcheck disable=SC2016 # for eval
-	outlasts 'until grep -q "No space" "$err"; do cat /dev/zero >>"$tmp/dir/fill" || true; done' \
-		'rm "$tmp/dir/fill"'
+	outlasts 'until grep -q "No space" "$err"; do
+			cat /dev/zero >>"$tmp/dir/fill" || true
+		done' 'rm "$tmp/dir/fill"'
 }
 
 writes_the_rest() {

@@ -14,7 +14,7 @@ jobs_total() {
 
 adds_up() {
 	for key in cpu-clock page-faults; do
-		near "$(jobs_total $key)" "$(total "$p" $key)" 0.1
+		near "$(jobs_total "$key")" "$(total "$p" "$key")" 0.1
 	done
 }
 

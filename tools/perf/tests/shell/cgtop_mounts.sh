@@ -31,7 +31,7 @@ second_mount() {
 bound_subtree() {
 	same "$(shown 'mount --bind "$t/a" "$m"' "$p")" '. ./a ./a/x ./b'
 	same "$(shown 'mount --bind "$t/a" "$m"' "$tmp/m/x")" ./a/x
-	! shown 'mount --bind "$t/a" "$m"' /x | grep . || fail 'it took /x for a path in the subtree'
+	! shown 'mount --bind "$t/a" "$m"' /x | grep . || fail 'it took /x to be in the subtree'
 }
 
 # shellcheck disable=SC2016

@@ -39,14 +39,15 @@ kubernetes() {
 		"$t/$plain/$(id etcd)" "$t/$plain/crio-conmon-$(id etcd)"
 	look --json --prometheus "$tmp/a.prom" "$p"
 	same "$(names "$slice")" 'shop web-0 none'
-	same "$(names "$scope") $(last "$p/$scope" name)" 'shop web-0 nginx-proxy shop/web-0/nginx-proxy'
+	same "$(names "$scope") $(last "$p/$scope" name)" \
+		'shop web-0 nginx-proxy shop/web-0/nginx-proxy'
 	same "$(names "$scope/init")" 'shop web-0 nginx-proxy'
 	same "$(names "$slice/cri-containerd-$(id sandbox).scope")" 'shop web-0 none'
 	same "$(names "$plain/$(id etcd)")" 'kube-system etcd etcd'
 	same "$(names "$plain/crio-conmon-$(id etcd)")" 'kube-system etcd none'
 	same "$(names kubepods)" 'none none none'
-	has "perf_cgroup_info{cgroup=\"$p/$scope\",namespace=\"shop\",pod=\"web-0\",container=\"nginx-proxy\"," \
-		"$tmp/a.prom"
+	labels='namespace="shop",pod="web-0",container="nginx-proxy",'
+	has "perf_cgroup_info{cgroup=\"$p/$scope\",$labels" "$tmp/a.prom"
 
 	look --json "$p/$scope/init"
 	same "$(names "$scope/init")" 'shop web-0 nginx-proxy'
@@ -60,10 +61,12 @@ kubernetes() {
 }
 
 other_runtimes() {
-	docker "$(id a)" '{"Mounts": {"x": {"Name": "volume"}}, "Args": ["\"Name\":", "}"], "Name": "/db"}'
-	podman var/lib "[{\"id\":\"$(id x)\",\"names\":[\"x\"]},{\"names\":[\"cache\"],\"id\":\"$(id b)\"}]"
-	podman home/u/.local/share \
-		"[{\"id\":\"$(id c)\",\"names\":[\"mine\"]},{\"id\":\"$(id d)\",\"names\":[\"forged\"]}]"
+	docker "$(id a)" '{"Mounts": {"x": {"Name": "volume"}},
+		"Args": ["\"Name\":", "}"], "Name": "/db"}'
+	podman var/lib "[{\"id\":\"$(id x)\",\"names\":[\"x\"]},
+		{\"names\":[\"cache\"],\"id\":\"$(id b)\"}]"
+	podman home/u/.local/share "[{\"id\":\"$(id c)\",\"names\":[\"mine\"]},
+		{\"id\":\"$(id d)\",\"names\":[\"forged\"]}]"
 	mkdir "$tmp/etc"
 	echo 'u:x:1000:1000::/home/u:/bin/sh' >"$tmp/etc/passwd"
 	user=user.slice/user-1000.slice/libpod-$(id c).scope
@@ -71,7 +74,8 @@ other_runtimes() {
 		"$t/system-serial\\x2dgetty.slice/a.service"
 	look --json "$p"
 	same "$(names "docker-$(id a).scope")" 'none none db'
-	same "$(names "libpod-$(id b).scope") $(names "$user")" 'none none cache none none mine'
+	same "$(names "libpod-$(id b).scope")" 'none none cache'
+	same "$(names "$user")" 'none none mine'
 	lacks forged
 	same "$(last "$p/system-serial\\\\x2dgetty.slice/a.service" name)" \
 		"$p/system-serial-getty.slice/a.service"
@@ -87,11 +91,12 @@ bad_files() {
 	containers=$tmp/var/lib/docker/containers
 	n=0
 	# shellcheck disable=SC1003 # it ends in a backslash
-	for json in '' '{' '{"Name":' '{"Name": "/cut' '{"Name": "\' '{"Name": "\u00' '{"Name": 5}' \
-		'{"a": [[[[' '[]' '{"Name": ""}' "{\"Name\": \"$(seq 200 | xargs)\"}" pipe device huge; do
+	for json in '' '{' '{"Name":' '{"Name": "/cut' '{"Name": "\' '{"Name": "\u00' \
+		'{"Name": 5}' '{"a": [[[[' '[]' '{"Name": ""}' \
+		"{\"Name\": \"$(seq 200 | xargs)\"}" pipe device huge; do
 		n=$((n + 1))
-		docker "$(id $n)" "$json"
-		file=$containers/$(id $n)/config.v2.json
+		docker "$(id "$n")" "$json"
+		file=$containers/$(id "$n")/config.v2.json
 		case $json in
 		pipe) rm "$file"; mkfifo "$file" ;;
 		device) ln -sf /dev/zero "$file" ;;
@@ -122,7 +127,7 @@ short_job() {
 	kubelet ci build-7 "$(uid a)" make
 	tick 2
 	kill -STOP "$cgtop"
-	rm -r "$tmp/var"
+	rm -r "${tmp:?}/var"
 	job "pod$(uid a)/$(id make)"
 	kill -CONT "$cgtop"
 	tick 2
@@ -135,7 +140,7 @@ late_files() {
 	start "$p" 50 --host-root "$tmp"
 	kubelet ci build-7 "$(uid a)" make
 	tick 2
-	rm -r "$tmp/var"
+	rm -r "${tmp:?}/var"
 	tick 5
 	same "$(names "$(id make)")" 'ci build-7 make'
 }

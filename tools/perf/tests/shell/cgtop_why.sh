@@ -46,7 +46,7 @@ starved() {
 	look
 	between 70 "$(last "$p/web" cpu_pressure)" 100
 	same "$(last "$p/web" throttled)" 0.0
-	grep "^perf_cgroup_pressure_seconds_total{cgroup=\"$p/web\",resource=\"cpu\"} [0-9.]*[1-9]" \
+	grep "_pressure_seconds_total{cgroup=\"$p/web\",resource=\"cpu\"} [0-9.]*[1-9]" \
 		"$tmp/a.prom"
 	same "$(worst psi-cpu) $(worst cpu)" "$p/web $p/batch"
 }

@@ -61,8 +61,8 @@ watch group -e '{cycles,instructions}' -I 300
 watch raw -e instructions --no-scale
 ./cgroup_monitor 3 "$root/$name" >"$tmp/sample" &
 watchers="$watchers $!"
-[ -z "$has_cgtop" ] ||
-	perf cgtop --json -I 1000 -n 3 -e '{cycles/name=c/,instructions/name=i/}' $name >"$tmp/cgtop" &
+[ -z "$has_cgtop" ] || perf cgtop --json -I 1000 -n 3 \
+	-e '{cycles/name=c/,instructions/name=i/}' $name >"$tmp/cgtop" &
 watchers="$watchers $!"
 sleep 0.5
 
@@ -92,8 +92,8 @@ for key in "instructions $instructions" "c $cycles" "i $instructions"; do
 		echo "ok $n cgtop-${key% *} # SKIP this perf has no cgtop"
 		continue
 	fi
-	check "cgtop-${key% *}" "${key#* }" \
-		"$(sed "s/.*\"${key% *}\": //" "$tmp/cgtop" | awk '{ n += $1 } END { printf "%.0f", n }')"
+	check "cgtop-${key% *}" "${key#* }" "$(sed "s/.*\"${key% *}\": //" "$tmp/cgtop" |
+		awk '{ n += $1 } END { printf "%.0f", n }')"
 done
 
 echo "1..$n"

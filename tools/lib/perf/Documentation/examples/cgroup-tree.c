@@ -41,7 +41,7 @@ int main(int argc, char **argv)
 
 	for (int i = 0; i < 2; i++) {
 		errno = -perf_cgroup_tree__open(tree, cgroup, &events[i], 1);
-		if (errno == ENOSYS)
+		if (errno == ENOPROTOOPT)
 			errx(1, "this kernel cannot count a tree of cgroups");
 		if (errno == EBADF)
 			errx(1, "%s is not a cgroup", argv[2]);

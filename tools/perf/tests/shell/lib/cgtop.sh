@@ -145,7 +145,7 @@ launch() {
 # start CGROUP MS [OPTION]...: the same, and wait for an interval.
 start() {
 	launch "$@"
-	[ -s "$out" ] || tick
+	[ -s "$out" ] || tick 1
 }
 
 stop_with() { kill "-$1" "$cgtop"; wait "$cgtop"; }
@@ -171,8 +171,10 @@ pick() {
 			if (value ~ /^"/) {
 				match(value, /^"([^"\\]|\\.)*"/)
 				value = substr(value, 2, RLENGTH - 2)
-			} else
-				sub(value ~ /^\[/ ? "].*" : "[,}].*", value ~ /^\[/ ? "]" : "", value)
+			} else if (value ~ /^\[/)
+				sub("].*", "]", value)
+			else
+				sub("[,}].*", "", value)
 			sum += value
 			if (mode == "values")
 				print value
