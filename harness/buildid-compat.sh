@@ -1,7 +1,7 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# Profiles, caches and archives, both ways between the patched and stock perf.
-# suites/50-buildid.sh runs this, with both in $PERFS.
+# Profiles, caches and archives, both ways between the patched and stock perf, and
+# from our first release. suites/50-buildid.sh runs this, with both perfs in $PERFS.
 
 # shellcheck source=/dev/null
 . "$SHELL_TESTS/lib/buildid.sh"
@@ -66,6 +66,92 @@ test_stock_reads_our_binary_without_id() {
 	record ./app 300
 	use stock
 	expect_named spin_no_id
+}
+
+test_stock_reads_our_pipe() {
+	use patched
+	record -o - sh -c 'container alpha /app 300; container jit /jit name first' >perf.data
+	use stock
+	expect_named spin_alpha
+	expect_lines 0 . script.log
+}
+
+test_stock_injects_into_ours() {
+	use patched
+	record_deleted
+	use stock
+	perf inject -i perf.data -o injected.data
+	expect_named spin_alpha -i injected.data
+}
+
+test_stock_reads_the_first_with_an_id() {
+	use stock
+	cp "$PROGRAMS/twin_a" app
+	record -o stock.data ./app 300
+	rm app
+	use patched
+	record container twin_b "$HOME/app" 300
+	expect_named spin_twin_a -i stock.data
+	expect_named spin_twin_b
+}
+
+# released/README says what is in this file.
+unpack_release() {
+	tar xjf "$TOP/harness/released/buildid.tar.bz2" --no-same-owner
+	use patched
+}
+
+expect_release() {
+	expect_share 30 70 spin_one -i "$1"
+	expect_share 30 70 spin_two -i "$1"
+	expect_lines 0 . script.log
+}
+
+test_released_profiles() {
+	unpack_release
+	for data in ids.data inodes.data; do
+		expect_release $data
+		perf buildid-list -i $data >ids
+		expect_lines 2 ' /app$' ids
+		perf inject -b -i $data -o injected.data
+		expect_release injected.data
+	done
+	perf buildid-cache --verify --cleanup
+	expect_release ids.data
+}
+
+test_released_profile_without_id() {
+	unpack_release
+	mkdir root
+	mount -t tmpfs none root
+	cp "$(command -v perf)" root/
+	mv no-id.data root/
+	mkdir root/proc
+	mount --rbind /proc root/proc
+	cp no-id root/app
+	chroot root /perf script -i no-id.data -F ip,sym >names
+	[ "$(grep -c spin_no_id names)" -ge 20 ] || fail "$(head names)"
+	echo >>root/app
+	chroot root /perf script -i no-id.data -F ip,sym >names
+	expect_lines 0 spin_no_id names
+}
+
+test_released_archive() {
+	unpack_release
+	rm -r .debug ./*.data
+	perf archive --unpack all.tar.bz2
+	expect_release ids.data
+}
+
+# The one with -G needs a cgroup, and runs in a guest.
+test_examples_of_the_manual() {
+	use patched
+	printf '#!/bin/sh\ncontainer alpha /app 300\n' >start-container
+	chmod +x start-container
+	grep -v -e ' -G ' "$PERFS/examples" >examples
+	expect_lines 1 'perf record' examples
+	sh -ex examples >out </dev/null
+	grep -q spin_alpha out
 }
 
 test_stock_manages_our_cache() {

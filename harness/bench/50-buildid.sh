@@ -30,32 +30,55 @@ judge() {
 	printf '  %-44s %8s   at most %s: %s\n' "$1" "$2" "$3" "$verdict"
 }
 
+lost() { stock/perf report --stats | awk '$1 ~ /^LOST/ { n += $3 } END { print n + 0 }'; }
+total() { awk '{ n += $1 } END { print n }' "$1"; }
+
 # record FLAVOR: print how long it takes, and add the events that it lost to FLAVOR.lost.
 record() {
 	rm -rf perf.data perf.data.old
 	[[ $cache_state == warm ]] || rm -rf "$1.cache"
 	# shellcheck disable=SC2016 # for the inner shell
-	microseconds "$1/perf" --buildid-dir "$scratch/$1.cache" record -e cpu-clock:u -- \
-		sh -c 'i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done'
-	stock/perf report --stats | awk '$1 ~ /^LOST/ { n += $3 } END { print n + 0 }' >>"$1.lost"
+	microseconds "$1/perf" --buildid-dir "$scratch/$1.cache" record -e cpu-clock:u \
+		${target:+"$target"} -- sh -c 'i=0; while [ $i -lt 1000 ]; do /bin/true; i=$((i + 1)); done'
+	lost >>"$1.lost"
 }
 
 # Runs alternate, and each pair gives a ratio, so that a drift in load cancels.
-echo "perf record of 1,000 short processes, median of ${rounds:=41} pairs of runs"
-for cache_state in empty warm; do
-	for ((round = 0; round < rounds; round++)); do
-		if ((round % 2)); then
-			stock=$(record stock) patched=$(record patched)
-		else
-			patched=$(record patched) stock=$(record stock)
-		fi
-		echo "$stock $patched"
-	done >pairs
-	printf '  %s cache: stock %d ms, patched %d ms\n' "$cache_state" \
-		$(($(cut -d' ' -f1 pairs | median) / 1000)) $(($(cut -d' ' -f2 pairs | median) / 1000))
-	judge "time added, %" "$(awk '{ printf "%.1f\n", 100 * ($2 / $1 - 1) }' pairs | median)" 5
+for target in '' -a; do
+	echo "perf record ${target:+$target }of 1,000 short processes, median of ${rounds:=41} pairs of runs"
+	rm -f ./*.lost
+	for cache_state in empty warm; do
+		for ((round = 0; round < rounds; round++)); do
+			if ((round % 2)); then
+				stock=$(record stock) patched=$(record patched)
+			else
+				patched=$(record patched) stock=$(record stock)
+			fi
+			echo "$stock $patched"
+		done >pairs
+		printf '  %s cache: stock %d ms, patched %d ms\n' "$cache_state" \
+			$(($(cut -d' ' -f1 pairs | median) / 1000)) $(($(cut -d' ' -f2 pairs | median) / 1000))
+		judge "time added, %" "$(awk '{ printf "%.1f\n", 100 * ($2 / $1 - 1) }' pairs | median)" 5
+	done
+	judge "lost events, in all runs" "$(total patched.lost)" "$(total stock.lost)"
 done
-total() { awk '{ n += $1 } END { print n }' "$1"; }
+
+# The default buffer holds about 0.4 s of these samples, which is less than the copy takes.
+echo "perf record -F 30000 of a 500 MB binary for 3 s, 5 runs with an empty cache"
+build_test_programs
+{ cat programs/alpha; head -c 500M /dev/urandom; } >large
+rm -f ./*.lost
+for _ in 1 2 3 4 5; do
+	for flavor in stock patched; do
+		rm -rf cache perf.data
+		microseconds $flavor/perf --buildid-dir "$scratch/cache" record -e cpu-clock:u -F 30000 \
+			./large 3000 >>$flavor.large
+		lost >>$flavor.lost
+	done
+	cmp large "cache$scratch"/large/*/elf || die "the binary was not cached"
+done
+rm -rf large cache
+printf '  stock %d ms, patched %d ms\n' $(($(median <stock.large) / 1000)) $(($(median <patched.large) / 1000))
 judge "lost events, in all runs" "$(total patched.lost)" "$(total stock.lost)"
 
 # In memory, or eviction would measure the disk.

@@ -2,6 +2,16 @@
 # shellcheck shell=bash
 # For the build-id suites and benchmark, which run perf on this machine.
 
+buildid_tests=(buildid_container buildid_shared buildid_runtimes buildid_cache archive)
+
+# What those tests run, and would be skipped without.
+need_runtimes() { need patchelf golang-go nodejs default-jdk-headless xfsprogs e2fsprogs; }
+
+# The commands that the manual shows, without their comments.
+manual_examples() {
+	sed -n 's/^  # \(perf [^#]*\).*/\1/p' "$top/Documentation/admin-guide/perf-buildid-cache.rst"
+}
+
 # Build both perfs, and put each with its "perf archive" in $scratch/FLAVOR.
 install_host_perfs() {
 	local flavor

@@ -9,14 +9,16 @@
 . "$top/harness/lib/buildid.sh"
 
 install_host_perfs
+need_runtimes
 build_test_programs
 export PATH=$scratch/${PERF:-patched}:$PATH
 
 status=0
-for name in buildid_container buildid_cache archive; do
+for name in "${buildid_tests[@]}"; do
 	run_shell_test "$name" "$shell_tests/$name.sh" || status=1
 done
-SHELL_TESTS=$shell_tests PERFS=$scratch \
+manual_examples >"$scratch/examples"
+TOP=$top SHELL_TESTS=$shell_tests PERFS=$scratch \
 	run_shell_test compat "$top/harness/buildid-compat.sh" || status=1
 
 check "perf test: Peek at mmap events" sh -c "perf test 'Peek at mmap events' 2>&1 | grep ': Ok\$'"

@@ -2,24 +2,21 @@
 /*
  * Get the binaries of a recording while they are still there.
  *
- * Each binary is opened as soon as it is seen in an mmap event, so that it no
- * longer matters what becomes of its task, its mounts or its path. A second
- * thread then copies it to the cache and closes it. Neither step is on the way
+ * Each binary is opened as soon as it is seen in an mmap event. A second thread
+ * then reads it, copies it to the cache and closes it. Neither step is on the way
  * from the ring buffers to perf.data.
  *
- * Whether a binary has samples is not known until the end, so all are copied,
- * with one exception. A system-wide recording starts with every process on the
- * machine, most of them idle. Their files on our root filesystem are parked:
- * they stay open, which keeps no mount busy that could go, and are copied only
- * if they turn out to have samples.
+ * Some files are parked instead: they stay open, and are copied at the end if
+ * they turn out to have samples. Those are the ones that there is no room for so
+ * far, and what the idle processes of a system-wide recording have mapped from our
+ * root filesystem, which keeps no mount busy that could go.
  *
- * A binary is known as in struct dsos, by its path and struct dso_id. If its
- * events have an inode and no build id, the open file also gives the build id,
- * or a digest if there is none, for the header.
+ * A binary is known as in struct dsos, by its path and struct dso_id. Different
+ * files can agree in both, so each event is checked against the files seen so
+ * far. The first gives the binary's note. A process that has mapped another gets a
+ * note of its own, and so then does one that was gone before it could be checked.
  */
-#include <elf.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,223 +26,227 @@
 #include <linux/zalloc.h>
 #include <perf/event.h>
 #include "build-id-capture.h"
-#include "build-id-manage.h"
+#include "build-id-room.h"
 #include "build-id-store.h"
+#include "captured-file.h"
 #include "debug.h"
-#include "dso-check.h"
 #include "evlist.h"
+#include "jit-capture.h"
 #include "machine.h"
-#include "mapping.h"
+#include "mmap.h"
 #include "mmap-watch.h"
 #include "mutex.h"
 #include "namespaces.h"
 #include "rblist.h"
 #include "rlimit.h"
-#include "symbol.h"
+#include "strbuf.h"
+#include "tenants.h"
 
-enum binary_state {
-	BINARY_WANTED,		/* Not found so far. Each new event is another chance. */
-	BINARY_PARKED,
-	BINARY_QUEUED,
-	BINARY_COPYING,		/* Belongs to one thread, which has dropped the lock. */
-	BINARY_DONE,
+enum instance_state {
+	INSTANCE_PARKED,
+	INSTANCE_QUEUED,
+	INSTANCE_BUSY,		/* Belongs to one thread, which has dropped the lock. */
+	INSTANCE_DONE,
+};
+
+/* One of the files behind a binary. */
+struct instance {
+	struct list_head	node;
+	struct list_head	queued;
+	struct binary		*binary;
+	enum instance_state	state;
+	/* Only idle processes have mapped it. */
+	bool			idle;
+	/* It is yet to be read for the first time. */
+	bool			pending;
+	/* The pid_t of each process that is known to have mapped it. */
+	struct strbuf		pids;
+	/* While it is busy, that thread works on a copy of this. */
+	struct captured_file	file;
+	/* That copy. */
+	struct captured_file	*work;
 };
 
 struct binary {
 	struct rb_node		node;
-	struct list_head	queued;
-	enum binary_state	state;
-	/* The last chance to find it. */
-	struct mapping		mapping;
-	int			fd;
-	int			debug_fd;
-	/* As it was when opened. */
-	struct stat		st;
-	/* At most one of these is set; neither for a file that is no binary. */
-	struct build_id		bid;
-	u64			digest;
-	int			open_err;
-	int			store_err;
-	int			debug_err;
-	/* Its inode has had two contents, and the events do not say which ran. */
-	bool			rewritten;
+	/* In the list of those whose notes a pipe has yet to get. */
+	struct list_head	changed;
+	struct list_head	instances;
+	/* The pid_t of each process that may have mapped any of them. */
+	struct strbuf		unchecked;
+	/* Stands for the binary while there is no instance. */
+	struct captured_file	missing;
 	bool			hit;
 	char			path[];
 };
 
 struct build_id_capture {
-	bool			cache;
-	bool			system_wide;
+	struct build_id_capture_opts opts;
 	struct stat		root;
+	/* NULL unless files are cached. */
+	struct build_id_room	*room;
+	struct jit_capture	*jits;
+	struct tenants		*tenants;
 	struct mmap_watch	*watch;
 	pthread_t		copier;
 	bool			has_copier;
 
-	/* Covers the rest, and each binary that is not being copied. */
+	/* Covers the rest, and the binaries. */
 	struct mutex		lock;
-	/* The queue has grown, a copy is done, or it is time to stop. */
+	/* The queue has grown, a step is done, or it is time to stop. */
 	struct cond		changed;
 	struct rblist		binaries;
 	struct list_head	queue;
-	/* Binaries beyond this many are not opened until their turn comes. */
+	struct list_head	changed_binaries;
+	/* Files beyond this many are not opened until their turn comes. */
 	unsigned long		max_open;
 	unsigned long		nr_open;
+	unsigned long		nr_pending;
+	/* How often the watch has looked, and how often it must have for a round to end. */
+	u64			looks;
+	u64			looks_for_round;
+	bool			awaits_look;
 	bool			stop;
-	bool			hits_known;
 };
+
+#define for_each_binary(b, capture)								\
+	for (b = rb_entry_safe(rb_first_cached(&(capture)->binaries.entries), struct binary,	\
+			       node);								\
+	     b; b = rb_entry_safe(rb_next(&b->node), struct binary, node))
 
 static int binary__cmp(struct rb_node *node, const void *key)
 {
-	const struct mapping *a = &rb_entry(node, struct binary, node)->mapping, *b = key;
+	const struct mapping *a = &rb_entry(node, struct binary, node)->missing.mapping, *b = key;
 
 	return strcmp(a->path, b->path) ?: dso_id__cmp(&a->id, &b->id);
 }
 
 static struct rb_node *binary__new(struct rblist *list __maybe_unused, const void *key)
 {
-	const struct mapping *m = key;
-	size_t size = strlen(m->path) + 1;
+	struct mapping m = *(const struct mapping *)key;
+	size_t size = strlen(m.path) + 1;
 	struct binary *b = zalloc(sizeof(*b) + size);
 
 	if (!b)
 		return NULL;
 
-	b->mapping = *m;
-	b->mapping.path = memcpy(b->path, m->path, size);
-	b->bid = m->bid;
-	b->fd = -1;
-	b->debug_fd = -1;
-	INIT_LIST_HEAD(&b->queued);
+	m.path = memcpy(b->path, m.path, size);
+	captured_file__init(&b->missing, &m);
+	INIT_LIST_HEAD(&b->changed);
+	INIT_LIST_HEAD(&b->instances);
+	strbuf_init(&b->unchecked, 0);
 	return &b->node;
-}
-
-static void binary__close(struct binary *b)
-{
-	if (b->fd >= 0)
-		close(b->fd);
-	if (b->debug_fd >= 0)
-		close(b->debug_fd);
-	b->fd = -1;
-	b->debug_fd = -1;
 }
 
 static void binary__delete(struct rblist *list __maybe_unused, struct rb_node *node)
 {
 	struct binary *b = rb_entry(node, struct binary, node);
+	struct instance *inst, *next;
 
-	binary__close(b);
+	list_for_each_entry_safe(inst, next, &b->instances, node) {
+		captured_file__close(&inst->file);
+		strbuf_release(&inst->pids);
+		free(inst);
+	}
+	strbuf_release(&b->unchecked);
 	free(b);
 }
 
-static bool binary__by_inode(const struct binary *b)
+static struct instance *binary__find(struct binary *b, const struct stat *st)
 {
-	return !build_id__is_defined(&b->mapping.bid);
-}
+	struct instance *inst;
 
-static void binary__hold(const struct binary *b)
-{
-	char sbuild_id[SBUILD_ID_SIZE];
-
-	build_id__sprintf(&b->bid, sbuild_id);
-	build_id_store__hold(sbuild_id);
-}
-
-static bool binary__open(struct binary *b, bool cache)
-{
-	b->fd = mapping__open(&b->mapping);
-	b->open_err = min(b->fd, 0);
-	if (b->fd < 0)
-		return false;
-
-	fstat(b->fd, &b->st);
-	if (binary__by_inode(b) && fd__read_build_id(b->fd, &b->bid) > 0 && cache)
-		binary__hold(b);
-	if (build_id__is_defined(&b->bid) && cache)
-		b->debug_fd = mapping__open_debug(&b->mapping, b->fd, &b->bid);
-	return true;
-}
-
-static bool has_changed(int fd, const struct stat *was)
-{
-	struct stat st;
-
-	return fstat(fd, &st) || st.st_size != was->st_size ||
-	       memcmp(&st.st_mtim, &was->st_mtim, sizeof(st.st_mtim));
-}
-
-static bool is_elf(int fd)
-{
-	char magic[SELFMAG];
-
-	return pread(fd, magic, SELFMAG, 0) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
-}
-
-static void binary__store(struct binary *b)
-{
-	char sbuild_id[SBUILD_ID_SIZE];
-
-	build_id__sprintf(&b->bid, sbuild_id);
-	b->store_err = build_id_store__add(sbuild_id, b->path, "elf", b->fd,
-					   /*prefer_larger=*/true);
-	if (!b->store_err && b->debug_fd >= 0)
-		b->debug_err = build_id_store__add(sbuild_id, b->path, "debug", b->debug_fd,
-						   /*prefer_larger=*/false);
-}
-
-/* The slow part. Returns false if another event might do better. */
-static bool binary__take(struct binary *b, bool cache)
-{
-	if (b->fd < 0 && !binary__open(b, cache))
-		return false;
-
-	if (build_id__is_defined(&b->bid)) {
-		if (cache)
-			binary__store(b);
-	} else if (is_elf(b->fd)) {
-		b->digest = fd__digest(b->fd);
-		if (has_changed(b->fd, &b->st))
-			b->digest = DSO_DIGEST__LOST;
+	list_for_each_entry_reverse(inst, &b->instances, node) {
+		if (captured_file__is(&inst->file, st))
+			return inst;
 	}
-	binary__close(b);
-
-	return b->store_err != -ESTALE || binary__by_inode(b);
+	return NULL;
 }
 
-/* Copy the binary in this thread, or wait for the one that is at it. */
-static void capture__copy(struct build_id_capture *capture, struct binary *b)
+static void capture__changed(struct build_id_capture *capture, struct binary *b)
+{
+	list_move_tail(&b->changed, &capture->changed_binaries);
+}
+
+static void capture__enqueue(struct build_id_capture *capture, struct instance *inst)
+{
+	inst->state = INSTANCE_QUEUED;
+	list_add_tail(&inst->queued, &capture->queue);
+	cond_broadcast(&capture->changed);
+}
+
+/* Let the other threads see what the one that has the instance has found so far. */
+static void instance__publish(struct build_id_capture *capture, struct instance *inst)
+{
+	capture->nr_open += (inst->work->elf.fd >= 0) - (inst->file.elf.fd >= 0);
+	capture->nr_pending -= inst->pending;
+	inst->pending = false;
+	inst->file = *inst->work;
+	capture__changed(capture, inst->binary);
+	cond_broadcast(&capture->changed);
+}
+
+enum step {
+	STEP_READ,
+	STEP_COPY_ON_TRIAL,
+	STEP_COPY_NEEDED,
+};
+
+/* The slow part. Do it in this thread, once no other is at it. */
+static void capture__take(struct build_id_capture *capture, struct instance *inst, enum step step)
 	EXCLUSIVE_LOCKS_REQUIRED(capture->lock)
 {
-	bool was_open, done;
+	struct captured_file work;
+	bool opened, park;
 
-	while (b->state == BINARY_COPYING)
+	while (inst->state == INSTANCE_BUSY)
 		cond_wait(&capture->changed, &capture->lock);
-	if (b->state == BINARY_DONE)
+	if (inst->file.is_other || captured_file__is_cached(&inst->file))
 		return;
 
-	list_del_init(&b->queued);
-	b->state = BINARY_COPYING;
-	was_open = b->fd >= 0;
+	list_del_init(&inst->queued);
+	inst->state = INSTANCE_BUSY;
+	work = inst->file;
+	inst->work = &work;
 
 	mutex_unlock(&capture->lock);
-	done = binary__take(b, capture->cache);
+	opened = work.elf.fd >= 0 || captured_file__open(&work, capture->room);
+	if (opened)
+		captured_file__read(&work);
+	mutex_lock(&capture->lock);
+	instance__publish(capture, inst);
+
+	mutex_unlock(&capture->lock);
+	if (opened && step != STEP_READ && !READ_ONCE(work.cancel))
+		captured_file__store(&work, capture->room, step == STEP_COPY_NEEDED);
 	mutex_lock(&capture->lock);
 
-	capture->nr_open -= was_open;
-	b->state = done ? BINARY_DONE : BINARY_WANTED;
-	cond_broadcast(&capture->changed);
+	park = capture->room && work.note.digest.size && step != STEP_COPY_NEEDED &&
+	       (step == STEP_READ || captured_file__lacks_room(&work));
+	if (!park || capture->nr_open > capture->max_open)
+		captured_file__close(&work);
+	instance__publish(capture, inst);
+	inst->work = NULL;
+	inst->state = park ? INSTANCE_PARKED : INSTANCE_DONE;
+
+	if (park && step == STEP_READ && !inst->idle)
+		capture__enqueue(capture, inst);
 }
 
 static void *copier_thread(void *arg)
 {
 	struct build_id_capture *capture = arg;
+	struct instance *inst;
 
 	mutex_lock(&capture->lock);
 	while (!capture->stop) {
-		if (list_empty(&capture->queue))
+		inst = list_first_entry_or_null(&capture->queue, struct instance, queued);
+		if (!inst) {
 			cond_wait(&capture->changed, &capture->lock);
-		else
-			capture__copy(capture, list_first_entry(&capture->queue,
-								struct binary, queued));
+			continue;
+		}
+		list_del_init(&inst->queued);
+		capture__take(capture, inst, inst->idle ? STEP_READ : STEP_COPY_ON_TRIAL);
 	}
 	mutex_unlock(&capture->lock);
 	return NULL;
@@ -258,13 +259,14 @@ static bool same_inode(const char *path, const struct stat *other)
 	return !stat(path, &st) && st.st_dev == other->st_dev && st.st_ino == other->st_ino;
 }
 
-static bool capture__may_park(const struct build_id_capture *capture, const struct binary *b)
+static bool capture__is_on_host(const struct build_id_capture *capture,
+				const struct captured_file *f)
 {
 	char root[32];
 
-	snprintf(root, sizeof(root), "/proc/%d/root", b->mapping.pid);
-	return b->st.st_dev == capture->root.st_dev && same_inode(b->path, &b->st) &&
-	       same_inode(root, &capture->root);
+	snprintf(root, sizeof(root), "/proc/%d/root", f->mapping.pid);
+	return f->elf.fd >= 0 && f->st.st_dev == capture->root.st_dev &&
+	       same_inode(f->mapping.path, &f->st) && same_inode(root, &capture->root);
 }
 
 static struct binary *capture__findnew(struct build_id_capture *capture, const struct mapping *m)
@@ -273,105 +275,265 @@ static struct binary *capture__findnew(struct build_id_capture *capture, const s
 	struct binary *b = rb_entry_safe(rblist__findnew(&capture->binaries, m),
 					 struct binary, node);
 
-	/* Even if it is never found: the cache may have it from before. */
-	if (rblist__nr_entries(&capture->binaries) > nr && capture->cache && !binary__by_inode(b))
-		binary__hold(b);
+	if (rblist__nr_entries(&capture->binaries) > nr)
+		capture__changed(capture, b);
 	return b;
 }
 
-/* "cp" keeps the inode, so each event that has only that must be checked. */
-static void binary__check_rewritten(struct binary *b, const struct mapping *m)
+/* Get the instance for a file that may be new. @seen is what the task has mapped, or NULL. */
+static struct instance *capture__open(struct build_id_capture *capture, struct binary *b,
+				      struct mapping m, const struct stat *seen, bool idle)
 {
-	int fd = mapping__open(m);
+	struct captured_file file;
+	struct instance *inst;
 
-	if (fd < 0)
-		return;
+	m.path = b->path;
+	captured_file__init(&file, &m);
+	if (seen && capture->nr_open >= capture->max_open) {
+		file.st = *seen;
+	} else if (!captured_file__open(&file, capture->room)) {
+		b->missing.mapping = m;
+		b->missing.open_err = file.open_err;
+		return NULL;
+	}
 
-	b->rewritten |= has_changed(fd, &b->st);
-	close(fd);
+	inst = binary__find(b, &file.st);
+	if (inst || capture->nr_open >= capture->max_open)
+		captured_file__close(&file);
+	if (inst)
+		return inst;
+
+	inst = zalloc(sizeof(*inst));
+	if (!inst) {
+		captured_file__close(&file);
+		return NULL;
+	}
+
+	inst->binary = b;
+	inst->file = file;
+	inst->idle = idle && capture__is_on_host(capture, &file);
+	strbuf_init(&inst->pids, 0);
+	INIT_LIST_HEAD(&inst->queued);
+	list_add_tail(&inst->node, &b->instances);
+	capture->nr_open += file.elf.fd >= 0;
+
+	/* If nothing will tell which have samples, each needs its note. */
+	if (!inst->idle || !capture->opts.marks_hits) {
+		inst->pending = true;
+		capture->nr_pending++;
+		capture__enqueue(capture, inst);
+	}
+	return inst;
 }
 
 static void capture__mapped(struct build_id_capture *capture, const struct mapping *m, bool idle)
 	EXCLUSIVE_LOCKS_REQUIRED(capture->lock)
 {
 	struct binary *b = capture__findnew(capture, m);
+	struct instance *inst = NULL;
+	struct stat st;
+	bool seen;
 
 	if (!b)
 		return;
 
-	if (b->state == BINARY_WANTED) {
-		b->mapping.pid = m->pid;
-		b->mapping.tid = m->tid;
-		b->mapping.start = m->start;
-		b->mapping.end = m->end;
+	seen = !mapping__stat(m, &st);
+	if (seen || !stat(m->path, &st))
+		inst = binary__find(b, &st);
+	inst = inst ?: capture__open(capture, b, *m, seen ? &st : NULL, idle);
 
-		if (capture->nr_open < capture->max_open) {
-			if (!binary__open(b, capture->cache))
-				return;
-			capture->nr_open++;
-		}
-		b->state = BINARY_PARKED;
-		idle = idle && b->fd >= 0 && capture__may_park(capture, b);
-	} else if (binary__by_inode(b) && b->st.st_nlink) {
-		binary__check_rewritten(b, m);
-	}
+	seen = seen && inst && captured_file__is(&inst->file, &st);
+	strbuf_add(seen ? &inst->pids : &b->unchecked, &m->pid, sizeof(m->pid));
+	if (!list_empty(&b->instances) && !list_is_singular(&b->instances))
+		capture__changed(capture, b);
 
-	if (b->state == BINARY_PARKED && !idle) {
-		b->state = BINARY_QUEUED;
-		list_add_tail(&b->queued, &capture->queue);
-		cond_broadcast(&capture->changed);
+	if (inst && inst->idle && !idle) {
+		inst->idle = false;
+		if (inst->state == INSTANCE_PARKED)
+			capture__enqueue(capture, inst);
 	}
 }
 
 static void capture__event(struct build_id_capture *capture,
-			   const struct perf_record_mmap2 *event, bool idle)
+			   const struct perf_record_mmap2 *event, bool idle, bool is_tenant)
 {
 	struct mapping m;
+	bool is_jit;
 
 	if ((event->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER ||
-	    event->header.misc & PERF_RECORD_MISC_MMAP_DATA || !mapping__from_event(&m, event))
+	    event->header.misc & PERF_RECORD_MISC_MMAP_DATA)
 		return;
 
+	is_jit = jit_capture__wants(event);
+	if (!mapping__from_event(&m, event) && !is_jit)
+		return;
+
+	is_tenant = is_tenant || tenants__admit(capture->tenants, event);
+	if (is_jit) {
+		if (is_tenant)
+			jit_capture__event(capture->jits, event);
+		return;
+	}
+
 	mutex_lock(&capture->lock);
-	capture__mapped(capture, &m, idle);
+	if (is_tenant)
+		capture__mapped(capture, &m, idle);
+	else
+		capture__findnew(capture, &m);
 	mutex_unlock(&capture->lock);
 }
 
 static void watch_cb(const struct perf_record_mmap2 *event, void *capture)
 {
-	capture__event(capture, event, /*idle=*/false);
+	capture__event(capture, event, /*idle=*/false, /*is_tenant=*/false);
+}
+
+static void arrival_cb(const struct perf_record_mmap2 *event, void *capture)
+{
+	capture__event(capture, event, /*idle=*/false, /*is_tenant=*/true);
+}
+
+static void looked_cb(void *data)
+{
+	struct build_id_capture *capture = data;
+
+	tenants__find_arrivals(capture->tenants, arrival_cb, capture);
+	mutex_lock(&capture->lock);
+	capture->looks++;
+	if (capture->awaits_look)
+		cond_broadcast(&capture->changed);
+	mutex_unlock(&capture->lock);
 }
 
 /* Take note of an event that perf has made for a task that was already running. */
 void build_id_capture__synthesized(struct build_id_capture *capture, union perf_event *event)
 {
 	if (capture && capture->has_copier && event->header.type == PERF_RECORD_MMAP2)
-		capture__event(capture, &event->mmap2, /*idle=*/capture->system_wide);
+		capture__event(capture, &event->mmap2, /*idle=*/capture->opts.system_wide,
+			       /*is_tenant=*/false);
 }
 
 /* Data from the ring buffer @map is being written out. */
 void build_id_capture__draining(struct build_id_capture *capture, struct mmap *map)
 {
-	if (capture)
-		mmap_watch__draining(capture->watch, map);
+	if (!capture || !capture->room)
+		return;
+
+	mmap_watch__draining(capture->watch, map);
+	build_id_room__yield(capture->room, mmap__mmap_len(map));
+}
+
+static bool same_digest(const struct build_id *a, const struct build_id *b)
+{
+	return !memcmp(a->data, b->data, BUILD_ID_SIZE);
+}
+
+/* Give each process in @pids a note, unless it has one, and empty @pids if @forget. */
+static void note_processes(struct machine *machine, struct binary *b, struct file_note note,
+			   struct strbuf *pids, bool forget)
+{
+	struct file_note unknown = { .flags = FILE_NOTE__AMBIGUOUS, .id = note.id };
+
+	for (size_t i = 0; i < pids->len; i += sizeof(note.pid)) {
+		const struct file_note *old;
+
+		memcpy(&note.pid, pids->buf + i, sizeof(note.pid));
+		unknown.pid = note.pid;
+		old = machine__find_note(machine, note.kind, note.pid, b->path, &note.id);
+		if (!old)
+			machine__add_note(machine, &note, b->path);
+		else if (note.digest.size && !same_digest(&old->digest, &note.digest))
+			machine__add_note(machine, &unknown, b->path);
+	}
+	if (forget)
+		strbuf_release(pids);
+}
+
+/* Add the notes of a binary to @machine. */
+static void binary__add_notes(struct binary *b, struct machine *machine, bool forget)
+{
+	struct file_note first = b->missing.note, unknown = b->missing.note;
+	bool differ = false, debug_differs = false, found = false;
+	struct instance *inst;
+
+	first.flags = FILE_NOTE__LOST;
+	unknown.flags = FILE_NOTE__AMBIGUOUS;
+
+	list_for_each_entry(inst, &b->instances, node) {
+		const struct file_note *note = &inst->file.note;
+
+		if (!captured_file__is_read(&inst->file)) {
+			/* The same inode with other contents is another binary. */
+			differ |= !b->missing.note.bid.size && inst->file.open_err == -ESTALE;
+		} else if (found) {
+			differ |= !same_digest(&note->digest, &first.digest);
+			debug_differs |= !same_digest(&note->debug, &first.debug);
+		} else {
+			first = *note;
+			found = true;
+		}
+	}
+	machine__add_note(machine, &first, b->path);
+
+	if (!found || (!differ && !debug_differs))
+		return;
+
+	list_for_each_entry(inst, &b->instances, node) {
+		if (captured_file__is_read(&inst->file))
+			note_processes(machine, b, inst->file.note, &inst->pids, forget);
+		else if (differ && !inst->pending)
+			note_processes(machine, b, unknown, &inst->pids, forget);
+	}
+	if (differ)
+		note_processes(machine, b, unknown, &b->unchecked, forget);
+}
+
+/**
+ * build_id_capture__end_round() - May a pipe have a PERF_RECORD_FINISHED_ROUND now?
+ * @capture: The capture.
+ * @machine: Gets the notes that must go before it, in place of those that it has.
+ *
+ * That record lets a reader look up the samples from before the previous one. It
+ * is held back until their binaries have been read, while the samples flow on.
+ *
+ * Return: Whether it may.
+ */
+bool build_id_capture__end_round(struct build_id_capture *capture, struct machine *machine)
+{
+	struct binary *b, *next;
+	bool ready;
+
+	machine__delete_notes(machine);
+	if (!capture || !capture->watch)
+		return true;
+
+	mutex_lock(&capture->lock);
+	ready = !capture->nr_pending && capture->looks >= capture->looks_for_round;
+	if (ready) {
+		/* The look that is under way may have started too soon. */
+		capture->looks_for_round = capture->looks + 2;
+		list_for_each_entry_safe(b, next, &capture->changed_binaries, changed) {
+			binary__add_notes(b, machine, /*forget=*/true);
+			list_del_init(&b->changed);
+		}
+		jit_capture__add_notes(capture->jits, machine, /*only_new=*/true);
+	}
+	mutex_unlock(&capture->lock);
+	return ready;
 }
 
 static void capture__start(struct build_id_capture *capture, struct evlist *evlist)
 {
-	enum rlimit_action raise = NO_CHANGE;
-	struct rlimit files = {};
 	int err;
 
-	/* The workload has been forked, and keeps the limit that it had. */
-	rlimit__increase_nofile(&raise);
-	getrlimit(RLIMIT_NOFILE, &files);
-	capture->max_open = files.rlim_cur / 8;
 	stat("/", &capture->root);
+	capture->tenants = tenants__new(evlist);
+	capture->jits = jit_capture__new(capture->room, capture->max_open / 2);
 
-	err = start_helper_thread(&capture->copier, copier_thread, capture);
+	err = capture->jits ? start_helper_thread(&capture->copier, copier_thread, capture) : errno;
 	capture->has_copier = !err;
 	if (!err) {
-		capture->watch = mmap_watch__new(evlist, watch_cb, capture);
+		capture->watch = mmap_watch__new(evlist, watch_cb, looked_cb, capture);
 		err = capture->watch ? 0 : errno;
 	}
 	if (err)
@@ -382,30 +544,38 @@ static void capture__start(struct build_id_capture *capture, struct evlist *evli
 /**
  * build_id_capture__new() - Start to capture binaries.
  * @evlist: The events of the recording, open but not yet enabled.
- * @cache: Copy binaries to the cache. If false, only identify them, at the end.
- * @system_wide: Events will be synthesized for every task.
+ * @opts: What kind of recording it is.
  *
  * Return: The capture, or NULL if there is no memory.
  */
-struct build_id_capture *build_id_capture__new(struct evlist *evlist, bool cache,
-					       bool system_wide)
+struct build_id_capture *build_id_capture__new(struct evlist *evlist,
+					       const struct build_id_capture_opts *opts)
 {
 	struct build_id_capture *capture = zalloc(sizeof(*capture));
+	enum rlimit_action raise = NO_CHANGE;
+	struct rlimit files = {};
 
 	if (!capture)
 		return NULL;
 
-	capture->cache = cache && !build_id_store__prepare();
-	capture->system_wide = system_wide;
+	/* The workload has been forked, and keeps the limit that it had. */
+	rlimit__increase_nofile(&raise);
+	getrlimit(RLIMIT_NOFILE, &files);
+	capture->max_open = files.rlim_cur / 8;
+
+	capture->opts = *opts;
 	mutex_init(&capture->lock);
 	cond_init(&capture->changed);
 	INIT_LIST_HEAD(&capture->queue);
+	INIT_LIST_HEAD(&capture->changed_binaries);
 	rblist__init(&capture->binaries);
 	capture->binaries.node_cmp = binary__cmp;
 	capture->binaries.node_new = binary__new;
 	capture->binaries.node_delete = binary__delete;
 
-	if (capture->cache)
+	if (opts->cache && !build_id_store__prepare())
+		capture->room = build_id_room__new(opts->output, opts->marks_hits);
+	if (capture->room)
 		capture__start(capture, evlist);
 	return capture;
 }
@@ -418,6 +588,7 @@ void build_id_capture__stop(struct build_id_capture *capture)
 
 	mmap_watch__delete(capture->watch);
 	capture->watch = NULL;
+	jit_capture__stop(capture->jits);
 
 	mutex_lock(&capture->lock);
 	capture->stop = true;
@@ -425,101 +596,36 @@ void build_id_capture__stop(struct build_id_capture *capture)
 	mutex_unlock(&capture->lock);
 }
 
-static int resolve_dso(struct dso *dso, void *data)
+static bool mapping__from_dso(struct mapping *m, struct dso *dso)
+{
+	*m = (struct mapping) { .path = dso__long_name(dso), .id = *dso__id(dso) };
+
+	/* A build id that came from a note is not the event's. */
+	if (dso__has_build_id(dso) && !dso__note(dso))
+		m->bid = *dso__bid(dso);
+	if (dso__nsinfo(dso))
+		m->pid = nsinfo__pid(dso__nsinfo(dso));
+	m->tid = m->pid;
+
+	return dso__hit(dso) && !dso__kernel(dso) && m->path[0] == '/' &&
+	       !dso_id__empty(&m->id) && !is_perf_pid_map_name(m->path);
+}
+
+static int mark_hit(struct dso *dso, void *data)
 {
 	struct build_id_capture *capture = data;
-	struct mapping m = { .path = dso__long_name(dso), .id = *dso__id(dso) };
 	struct binary *b;
+	struct mapping m;
 
-	if (!dso__hit(dso) || dso__kernel(dso) || m.path[0] != '/' || dso_id__empty(&m.id) ||
-	    is_perf_pid_map_name(m.path))
+	b = mapping__from_dso(&m, dso) ? capture__findnew(capture, &m) : NULL;
+	if (!b)
 		return 0;
 
-	if (dso__has_build_id(dso))
-		m.bid = *dso__bid(dso);
-	if (dso__nsinfo(dso))
-		m.pid = nsinfo__pid(dso__nsinfo(dso));
-	m.tid = m.pid;
-
-	mutex_lock(&capture->lock);
-	b = capture__findnew(capture, &m);
-	if (b && (capture->cache || binary__by_inode(b))) {
-		b->hit = true;
-		capture__copy(capture, b);
-
-		if (binary__by_inode(b) && (b->state != BINARY_DONE || b->rewritten))
-			dso__set_digest(dso, DSO_DIGEST__LOST);
-		else if (build_id__is_defined(&b->bid))
-			dso__set_build_id(dso, &b->bid);
-		else
-			dso__set_digest(dso, b->digest);
-	}
-	mutex_unlock(&capture->lock);
+	b->hit = true;
+	/* One more try, which is the first if nothing has been watching. */
+	if (list_empty(&b->instances))
+		capture__open(capture, b, m, /*seen=*/NULL, /*idle=*/false);
 	return 0;
-}
-
-/* Finish the binaries that have hits, and tell their dsos what they are. */
-void build_id_capture__resolve(struct build_id_capture *capture, struct machine *machine)
-{
-	if (!capture)
-		return;
-
-	capture->hits_known = true;
-	dsos__for_each_dso(&machine->dsos, resolve_dso, capture);
-}
-
-static const char *open_strerror(int err)
-{
-	if (err == -ENOENT)
-		return "it was gone before it could be opened";
-	if (err == -ESTALE)
-		return "it was gone before it could be opened, and another file is at that path";
-	return strerror(-err);
-}
-
-/* Returns why the binary is not in the cache, or NULL. */
-static const char *binary__fault(const struct binary *b, const char *sbuild_id, bool has_samples)
-{
-	struct mapping on_host = { .path = b->path, .id = b->mapping.id };
-	int fd;
-
-	if (has_samples && b->rewritten)
-		return "it was overwritten during the recording, and its events have no build id";
-	if (*sbuild_id && build_id_cache__cached(sbuild_id))
-		return NULL;
-	if (b->store_err)
-		return build_id_store__strerror(b->store_err);
-	if (!has_samples)
-		return NULL;
-	if (b->open_err)
-		return open_strerror(b->open_err);
-	if (*sbuild_id)
-		return "the binaries of this recording exceed buildid-cache.max-size";
-	if (!b->digest)
-		return NULL;
-
-	/* perf report can do without the cache if it finds the file. */
-	fd = mapping__open(&on_host);
-	if (fd < 0)
-		return "it has no build id";
-	close(fd);
-	return NULL;
-}
-
-static void binary__warn(const struct binary *b, bool has_samples)
-{
-	char sbuild_id[SBUILD_ID_SIZE], buf[128];
-	const char *fault;
-
-	build_id__sprintf(&b->bid, sbuild_id);
-	fault = binary__fault(b, sbuild_id, has_samples);
-	if (!fault && b->debug_err) {
-		scnprintf(buf, sizeof(buf), "its debug file: %s",
-			  build_id_store__strerror(b->debug_err));
-		fault = buf;
-	}
-	if (fault)
-		build_id_store__warn(sbuild_id, b->path, fault);
 }
 
 static bool is_deleted(int fd)
@@ -527,6 +633,104 @@ static bool is_deleted(int fd)
 	struct stat st;
 
 	return !fstat(fd, &st) && !st.st_nlink;
+}
+
+/* If hits are not known, only the idle files that are still at their paths are left out. */
+static bool capture__needs(const struct build_id_capture *capture, const struct instance *inst)
+{
+	if (capture->opts.marks_hits)
+		return inst->binary->hit;
+
+	return !inst->idle || (inst->state != INSTANCE_BUSY && is_deleted(inst->file.elf.fd));
+}
+
+/* Have the copies that are needed kept, and at the end make room by dropping the others. */
+static void capture__choose(struct build_id_capture *capture)
+	EXCLUSIVE_LOCKS_REQUIRED(capture->lock)
+{
+	struct instance *inst;
+	struct binary *b;
+
+	for_each_binary(b, capture) {
+		list_for_each_entry(inst, &b->instances, node) {
+			if (capture->stop && capture->opts.marks_hits && !b->hit && inst->work)
+				WRITE_ONCE(inst->work->cancel, true);
+			while (capture->stop && inst->state == INSTANCE_BUSY)
+				cond_wait(&capture->changed, &capture->lock);
+
+			if (capture__needs(capture, inst)) {
+				build_id_room__need(capture->room, inst->file.elf.entry);
+				build_id_room__need(capture->room, inst->file.debug.entry);
+			}
+		}
+	}
+	if (capture->stop)
+		build_id_room__drop_unneeded(capture->room);
+}
+
+static void capture__complete(struct build_id_capture *capture, struct instance *inst)
+	EXCLUSIVE_LOCKS_REQUIRED(capture->lock)
+{
+	if (capture->room && capture__needs(capture, inst)) {
+		capture__take(capture, inst, STEP_COPY_NEEDED);
+		build_id_room__need(capture->room, inst->file.elf.entry);
+		build_id_room__need(capture->room, inst->file.debug.entry);
+	} else if (!captured_file__is_read(&inst->file)) {
+		capture__take(capture, inst, STEP_READ);
+	}
+}
+
+static int apply_note(struct dso *dso, void *machine)
+{
+	const struct file_note *note;
+
+	note = machine__find_note(machine, FILE_NOTE__BINARY, 0, dso__long_name(dso), dso__id(dso));
+	if (note && dso__hit(dso) && !dso__kernel(dso) && !dso_id__empty(dso__id(dso)))
+		dso__apply_note(dso, note);
+	return 0;
+}
+
+/* Finish the files that a profile needs, and give @machine their notes in place of its own. */
+void build_id_capture__resolve(struct build_id_capture *capture, struct machine *machine)
+{
+	struct instance *inst;
+	struct binary *b;
+	bool by_hits;
+
+	if (!capture)
+		return;
+
+	by_hits = capture->opts.marks_hits;
+	machine__delete_notes(machine);
+
+	mutex_lock(&capture->lock);
+	/* The profile has every event so far, and the watch may not have. */
+	for (u64 goal = capture->looks + 2; capture->watch && capture->looks < goal;) {
+		capture->awaits_look = true;
+		mmap_watch__hurry(capture->watch);
+		cond_wait(&capture->changed, &capture->lock);
+	}
+	capture->awaits_look = false;
+
+	jit_capture__mark_needed(capture->jits, by_hits ? machine : NULL);
+	if (by_hits)
+		dsos__for_each_dso(&machine->dsos, mark_hit, capture);
+	if (capture->room)
+		capture__choose(capture);
+
+	for_each_binary(b, capture) {
+		if (by_hits && !b->hit)
+			continue;
+
+		list_for_each_entry(inst, &b->instances, node)
+			capture__complete(capture, inst);
+		binary__add_notes(b, machine, /*forget=*/false);
+	}
+	mutex_unlock(&capture->lock);
+
+	dsos__for_each_dso(&machine->dsos, apply_note, machine);
+	jit_capture__copy_needed(capture->jits);
+	jit_capture__add_notes(capture->jits, machine, /*only_new=*/false);
 }
 
 static void capture__join(struct build_id_capture *capture)
@@ -541,44 +745,28 @@ static void capture__join(struct build_id_capture *capture)
  * build_id_capture__finish() - Apply the size limit, and warn of what is missing.
  * @capture: The capture.
  * @all_hit: Every dso was marked as hit, with or without samples.
- *
- * If build_id_capture__resolve() was never called, as for a pipe, any binary may
- * have samples. Only the parked ones that are still at their paths are left out.
  */
 void build_id_capture__finish(struct build_id_capture *capture, bool all_hit)
 {
-	char sbuild_id[SBUILD_ID_SIZE];
-	struct rb_node *node;
+	struct instance *inst;
 	struct binary *b;
 
-	if (!capture || !capture->cache)
+	if (!capture || !capture->room)
 		return;
 
 	capture__join(capture);
+	build_id_room__close(capture->room);
 
-	mutex_lock(&capture->lock);
-	for (node = rb_first_cached(&capture->binaries.entries); node; node = rb_next(node)) {
-		b = rb_entry(node, struct binary, node);
-		if (!capture->hits_known && b->bid.size &&
-		    (b->state == BINARY_QUEUED || (b->state == BINARY_PARKED && is_deleted(b->fd))))
-			capture__copy(capture, b);
+	for_each_binary(b, capture) {
+		if (b->hit && list_empty(&b->instances))
+			captured_file__warn(&b->missing, !all_hit);
 
-		if (b->hit && b->bid.size) {
-			build_id__sprintf(&b->bid, sbuild_id);
-			build_id_store__touch(sbuild_id);
+		list_for_each_entry(inst, &b->instances, node) {
+			if (capture__needs(capture, inst))
+				captured_file__warn(&inst->file, b->hit && !all_hit);
 		}
 	}
-
-	build_id_store__release();
-	if (build_id_store__max_size)
-		build_id_cache__evict(build_id_store__max_size, ULLONG_MAX);
-
-	for (node = rb_first_cached(&capture->binaries.entries); node; node = rb_next(node)) {
-		b = rb_entry(node, struct binary, node);
-		if (b->hit || !capture->hits_known)
-			binary__warn(b, b->hit && !all_hit);
-	}
-	mutex_unlock(&capture->lock);
+	jit_capture__warn(capture->jits);
 }
 
 void build_id_capture__delete(struct build_id_capture *capture)
@@ -587,6 +775,9 @@ void build_id_capture__delete(struct build_id_capture *capture)
 		return;
 
 	capture__join(capture);
+	jit_capture__delete(capture->jits);
+	tenants__delete(capture->tenants);
+	build_id_room__delete(capture->room);
 	rblist__exit(&capture->binaries);
 	cond_destroy(&capture->changed);
 	mutex_destroy(&capture->lock);

@@ -28,7 +28,8 @@
 
 /* The last is for what older versions left behind when they were killed. */
 static const char * const entry_files[] = {
-	"elf", "debug", "vdso", "kallsyms", "probes", ".[edvk]*.??????",
+	"elf", "debug", "vdso", "kallsyms", "jit", "jitted-*.so", "probes", "added",
+	".[edvk]*.??????",
 };
 
 static bool is_entry_file(const char *name)
@@ -174,7 +175,7 @@ static int walk(struct build_id_index *index, char *path, const char *id)
 		int type = file_type(dir, d);
 		struct stat st;
 
-		if (type == DT_REG && id && is_entry_file(name) &&
+		if (type == DT_REG && id && is_entry_file(name) && strcmp(name, "added") &&
 		    !fstatat(dirfd(dir), name, &st, AT_SYMLINK_NOFOLLOW)) {
 			size += st.st_size;
 			has_files = true;
@@ -338,6 +339,32 @@ int build_id_index__remove(struct build_id_index *index, struct build_id_entry *
 	return err;
 }
 
+/* Returns when an entry was last used, or 0 if there is none. */
+u64 build_id_index__last_use(const char *id)
+{
+	char target[PATH_MAX];
+	struct stat st;
+
+	return find_target(id, target, &st) ? mtime_of(&st) : 0;
+}
+
+/*
+ * Remove an entry, and the further directories @dirs, without the cost of a
+ * snapshot. Returns -EBUSY if it is held, or has been used since @used.
+ */
+int build_id_index__remove_idle(const char *id, struct strlist *dirs, u64 used)
+{
+	struct build_id_entry entry = { .dirs = dirs, .used = used };
+	struct build_id_index index = {};
+	char dir[PATH_MAX];
+	struct stat st;
+
+	scnprintf(entry.id, sizeof(entry.id), "%s", id);
+	if (find_target(id, dir, &st))
+		entry.dir = dir;
+	return build_id_index__remove(&index, &entry, BUILD_ID_REMOVE__IDLE);
+}
+
 /* Remove the file @name from @dir if the linked directory, @kept, has one too. */
 static u64 remove_duplicate(const char *dir, const char *kept, const char *name)
 {
@@ -349,7 +376,7 @@ static u64 remove_duplicate(const char *dir, const char *kept, const char *name)
 		return 0;
 
 	path__join(path, sizeof(path), dir, name);
-	return !lstat(path, &st) && !unlink(path) ? st.st_size : 0;
+	return !lstat(path, &st) && S_ISREG(st.st_mode) && !unlink(path) ? st.st_size : 0;
 }
 
 /* Remove the copies that no link leads to. Returns 0 or a negative errno. */

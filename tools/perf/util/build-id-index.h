@@ -58,6 +58,8 @@ void build_id_index__delete(struct build_id_index *index);
 struct build_id_entry *build_id_index__find(struct build_id_index *index, const char *sbuild_id);
 int build_id_index__remove(struct build_id_index *index, struct build_id_entry *entry,
 			   enum build_id_removal when);
+u64 build_id_index__last_use(const char *id);
+int build_id_index__remove_idle(const char *id, struct strlist *dirs, u64 used);
 int build_id_index__remove_duplicates(struct build_id_index *index, struct build_id_entry *entry);
 
 #endif /* __PERF_BUILD_ID_INDEX_H */

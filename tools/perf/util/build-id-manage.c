@@ -22,6 +22,8 @@
 #include "config.h"
 #include "debug.h"
 #include "dso.h"
+#include "file-digest.h"
+#include "mapping.h"
 #include "path.h"
 #include "symbol.h"
 
@@ -169,14 +171,8 @@ static int cmp_used(const void *a, const void *b)
 	return (used_a > used_b) - (used_a < used_b);
 }
 
-/**
- * build_id_cache__evict() - Remove entries, the least recently used first.
- * @max_size: The bytes that may remain, or 0 for any number.
- * @max_age: The nanoseconds for which an entry may have been unused.
- *
- * Return: 0 or -1.
- */
-int build_id_cache__evict(u64 max_size, u64 max_age)
+/* Returns -1, or whether the rest is above @max_size. */
+static int evict(u64 max_size, u64 max_age)
 {
 	struct build_id_index *index = load_index();
 	struct build_id_entry *entry, **order;
@@ -204,12 +200,43 @@ int build_id_cache__evict(u64 max_size, u64 max_age)
 		ret |= remove_idle(index, order[i]);
 	}
 
-	if (!ret && max_size && index->size > max_size)
-		pr_warning("The build-id cache stays above its limit: the rest is in use\n");
-
+	ret = ret ?: max_size && index->size > max_size;
 	free(order);
 	build_id_index__delete(index);
 	return ret;
+}
+
+/**
+ * build_id_cache__evict() - Remove entries, the least recently used first.
+ * @max_size: The bytes that may remain, or 0 for any number.
+ * @max_age: The nanoseconds for which an entry may have been unused.
+ *
+ * Return: 0 or -1.
+ */
+int build_id_cache__evict(u64 max_size, u64 max_age)
+{
+	int ret = evict(max_size, max_age);
+
+	if (ret > 0)
+		pr_warning("The build-id cache stays above its limit: the rest is in use\n");
+	return min(ret, 0);
+}
+
+/* Would @size more bytes be within the limit, if need be after evicting? */
+bool build_id_cache__has_room(u64 size, bool may_evict)
+{
+	struct build_id_index *index;
+	bool fits;
+
+	if (!build_id_store__max_size)
+		return true;
+	if (may_evict)
+		return !evict(max_t(u64, build_id_store__max_size - size, 1), ULLONG_MAX);
+
+	index = load_index();
+	fits = index && index->size + size <= build_id_store__max_size;
+	build_id_index__delete(index);
+	return fits;
 }
 
 /* Remove what is of no use: spare copies, broken links and temporary files. */
@@ -265,6 +292,20 @@ static int read_cached_build_id(const char *path, const char *origin, struct bui
 	return ret;
 }
 
+static bool is_named_by_digest(const char *path, const char *id)
+{
+	char found[SBUILD_ID_SIZE] = "";
+	int fd = open_regular_file(path);
+	struct build_id digest;
+
+	if (fd < 0)
+		return false;
+	if (!fd__digest(fd, &digest, /*cancel=*/NULL))
+		build_id__sprintf(&digest, found);
+	close(fd);
+	return !strcmp(found, id);
+}
+
 /* Returns what is wrong with the file, or NULL. */
 static const char *check_file(const char *path, const char *id, const char *origin)
 {
@@ -277,8 +318,8 @@ static const char *check_file(const char *path, const char *id, const char *orig
 		return "is not a regular file";
 	if (!st.st_size)
 		return "is empty";
-	/* kallsyms has no id. An old-style one is named after the kernel's. */
-	if (!strcmp(name, "kallsyms") ||
+	/* These have no id. An old-style kallsyms is named after the kernel's. */
+	if (!strcmp(name, "kallsyms") || !strcmp(name, "jit") ||
 	    (!strcmp(name, id) && origin && !strcmp(origin, DSO__NAME_KALLSYMS)))
 		return NULL;
 	if (read_cached_build_id(path, origin, &bid) <= 0)
@@ -291,10 +332,26 @@ static const char *check_file(const char *path, const char *id, const char *orig
 	return NULL;
 }
 
+/* In an entry that is named by a digest, a debug file has the build id of the binary. */
+static const char *check_member(const char *path, const struct build_id_entry *entry,
+				const char *origin)
+{
+	const char *fault = check_file(path, entry->id, origin);
+	char elf[PATH_MAX], id[SBUILD_ID_SIZE];
+
+	path__join(elf, sizeof(elf), entry->dir, "elf");
+	if (!fault || !is_named_by_digest(elf, entry->id))
+		return fault;
+	if (!strcmp(path, elf))
+		return NULL;
+
+	return filename__sprintf_build_id(elf, id) < 0 ? fault : check_file(path, id, origin);
+}
+
 /* Returns 0 if the entry is good, 1 if it is damaged, and -1 if that is not known. */
 static int check_entry(FILE *fp, const struct build_id_entry *entry, const char *origin)
 {
-	static const char * const names[] = { "elf", "debug", "vdso", "kallsyms" };
+	static const char * const names[] = { "elf", "debug", "vdso", "kallsyms", "jit" };
 	const char *fault = NULL;
 	char path[PATH_MAX];
 	bool empty = true;
@@ -313,7 +370,7 @@ static int check_entry(FILE *fp, const struct build_id_entry *entry, const char 
 	for (size_t i = 0; i < ARRAY_SIZE(names) && !fault; i++) {
 		path__join(path, sizeof(path), entry->dir, names[i]);
 		if (!access(path, R_OK)) {
-			fault = check_file(path, entry->id, origin);
+			fault = check_member(path, entry, origin);
 			empty = false;
 		} else if (errno == EACCES) {
 			pr_err("Couldn't check %s: %m\n", path);

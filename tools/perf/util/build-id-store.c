@@ -2,11 +2,14 @@
 /*
  * Put files in the build-id cache.
  *
- * An entry is a directory, ORIGIN/ID, that holds "elf", "debug", "vdso" or
- * "kallsyms", and a link to it, .build-id/ID[0:2]/ID[2:]. ORIGIN is the path at
- * which the binary was first seen. Any further path gets an empty directory, so
- * that "perf buildid-cache --purge" and "perf probe" find it. The modification
- * time of the directory is when the entry was last used.
+ * An entry is a directory, ORIGIN/ID, that holds "elf", "debug", "vdso",
+ * "kallsyms" or "jit", and a link to it, .build-id/ID[0:2]/ID[2:]. ORIGIN is the
+ * path at which the binary was first seen. Any further path gets a directory with
+ * links to those files, for the programs that look by path. The modification
+ * time of the entry's directory is when it was last used.
+ *
+ * The first file with a build id keeps that entry. A different file with the same
+ * id, or one with none, has its digest in place of ID.
  *
  * Two locks on the cache's top directory let processes share it:
  *
@@ -27,11 +30,12 @@
 #include <string.h>
 #include <unistd.h>
 #include <sys/file.h>
+#include <sys/fsuid.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <sys/xattr.h>
+#include <api/fs/fs.h>
 #include <internal/lib.h>
 #include <linux/fs.h>
 #include <linux/kernel.h>
@@ -39,6 +43,7 @@
 #include "build-id.h"
 #include "build-id-store.h"
 #include "debug.h"
+#include "file-digest.h"
 #include "mapping.h"
 #include "path.h"
 #include "strlist.h"
@@ -50,24 +55,29 @@
 /* The origin of a binary whose own path cannot be made in the cache. */
 #define OTHER_ORIGIN	"[other]"
 #define COPY_CHUNK	(256 * 1024)
+/* In the entry of a build id: the digest of the file that the user added for it. */
+#define ADDED		"added"
 
 u64 build_id_store__max_size;
 
 static pthread_mutex_t state_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct strlist *warned;
 static int holds = -1;
+/* Whose cache root is writing to, or root. */
+static uid_t owner_uid;
+static gid_t owner_gid;
 
 struct addition {
-	const char	*sbuild_id;
-	const char	*origin;
-	const char	*name;
-	bool		prefer_larger;
+	struct cache_file *file;
+	/* The entry is named after the file's contents, so nothing else belongs in it. */
+	bool		by_digest;
 	/* /proc/kallsyms has no size and no id, and readers look for it by origin. */
 	bool		is_kallsyms;
-	int		from;
+	/* A JIT's file grows, and each copy replaces the last. */
+	bool		is_jit;
 	struct stat	st;
-	/* False for what libelf cannot read, such as a compressed module. */
-	bool		has_id;
+	/* Empty for what libelf cannot read, such as a compressed module. */
+	char		own_id[SBUILD_ID_SIZE];
 	int		to;
 	/* Empty if @to has no name. */
 	char		temp[PATH_MAX];
@@ -99,9 +109,56 @@ const char *build_id_store__strerror(int err)
 {
 	if (err == -E2BIG)
 		return "it is larger than buildid-cache.max-size";
+	if (err == -EDQUOT && build_id_store__max_size)
+		return "the files of this recording exceed buildid-cache.max-size";
 	if (err == -ESTALE)
 		return "it changed before it was copied";
 	return strerror(-err);
+}
+
+/* After "sudo -E" the cache is a user's, or is in a directory of theirs. */
+static void find_owner(void)
+{
+	char dir[PATH_MAX], *slash;
+	struct stat st;
+	int seen = 0;
+
+	scnprintf(dir, sizeof(dir), "%s", buildid_dir);
+	while (!geteuid() && seen < 2 && (slash = strrchr(dir, '/'))) {
+		bool exists = !stat(dir, &st);
+
+		if (exists && st.st_uid) {
+			owner_uid = st.st_uid;
+			owner_gid = st.st_gid;
+			return;
+		}
+		seen = exists ? seen + 1 : 1;
+		*slash = '\0';
+	}
+}
+
+/* Returns the user whose cache root is writing to, or 0. */
+uid_t build_id_store__owner(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, find_owner);
+	return owner_uid;
+}
+
+/* Make them as the cache's owner, who must be able to add to it and clean it. */
+static int make_dirs(char *dir)
+{
+	if (build_id_store__owner()) {
+		gid_t gid = setfsgid(owner_gid);
+		uid_t uid = setfsuid(owner_uid);
+
+		/* This fails in a directory that root has made before. */
+		mkdir_p(dir, 0755);
+		setfsuid(uid);
+		setfsgid(gid);
+	}
+	return mkdir_p(dir, 0755) ? -errno : 0;
 }
 
 /* Make the cache's directory. Returns 0 if it is writable, and else warns once. */
@@ -115,11 +172,11 @@ int build_id_store__prepare(void)
 		return -ENOTDIR;
 
 	snprintf(dir, sizeof(dir), "%s/.build-id", buildid_dir);
-	if (!mkdir_p(dir, 0755) && !faccessat(AT_FDCWD, buildid_dir, W_OK | X_OK, AT_EACCESS))
-		return 0;
+	err = make_dirs(dir);
+	if (!err && faccessat(AT_FDCWD, buildid_dir, W_OK | X_OK, AT_EACCESS))
+		err = -errno;
 
-	err = -errno;
-	if (build_id_store__first_warning(buildid_dir))
+	if (err && build_id_store__first_warning(buildid_dir))
 		pr_warning("Couldn't write to the build-id cache %s: %s\n",
 			   buildid_dir, strerror(-err));
 	return err;
@@ -160,10 +217,9 @@ static struct flock hold_range(const char *sbuild_id, short type)
 	return range;
 }
 
-/* Keep the entry, present or to come, until build_id_store__release() or exit. */
-void build_id_store__hold(const char *sbuild_id)
+static void set_hold(const char *sbuild_id, short type)
 {
-	struct flock range = hold_range(sbuild_id, F_RDLCK);
+	struct flock range = hold_range(sbuild_id, type);
 
 	pthread_mutex_lock(&state_lock);
 	if (holds < 0)
@@ -171,6 +227,17 @@ void build_id_store__hold(const char *sbuild_id)
 	if (fcntl(holds, F_OFD_SETLK, &range))
 		pr_debug("Couldn't hold %s in the build-id cache: %m\n", sbuild_id);
 	pthread_mutex_unlock(&state_lock);
+}
+
+/* Keep the entry, present or to come, until build_id_store__release() or exit. */
+void build_id_store__hold(const char *sbuild_id)
+{
+	set_hold(sbuild_id, F_RDLCK);
+}
+
+void build_id_store__unhold(const char *sbuild_id)
+{
+	set_hold(sbuild_id, F_UNLCK);
 }
 
 void build_id_store__release(void)
@@ -196,7 +263,7 @@ void build_id_store__touch(const char *sbuild_id)
 	char path[PATH_MAX];
 
 	/* With "/.", an old-style entry, which may be a live file, is left alone. */
-	if (build_id_cache__linkname(sbuild_id, path, sizeof(path) - 2))
+	if (*sbuild_id && build_id_cache__linkname(sbuild_id, path, sizeof(path) - 2))
 		utimensat(AT_FDCWD, strcat(path, "/."), NULL, 0);
 }
 
@@ -240,44 +307,168 @@ int build_id_store__resolve(const char *sbuild_id, char *dir, size_t size)
 	return snprintf(dir, size, "%s%s", buildid_dir, path) < (int)size ? 0 : -ENAMETOOLONG;
 }
 
-/* Returns 1 if @fd has this id, 0 if it has another, and -1 if it has none. */
-static int compare_id(int fd, const char *sbuild_id)
+/* Put in @path, of PATH_MAX bytes, where an entry would have a file. NULL if @entry is "". */
+char *build_id_store__path(const char *entry, const char *name, char *path)
 {
-	char found[SBUILD_ID_SIZE];
-	struct build_id bid;
+	size_t len;
 
-	if (fd__read_build_id(fd, &bid) <= 0)
-		return -1;
+	if (!*entry || !build_id_cache__linkname(entry, path, PATH_MAX - NAME_MAX))
+		return NULL;
 
-	build_id__sprintf(&bid, found);
-	return !strcmp(found, sbuild_id);
+	len = strlen(path);
+	scnprintf(path + len, PATH_MAX - len, "/%s", name);
+	return path;
 }
 
-/* Is the file at @path as good as the one that is to be added? */
-static bool is_good_copy(const struct addition *a, const char *path)
+static bool has_digest(const char *entry, const char *name, const struct build_id *digest,
+		       char *path)
 {
-	int fd = open_regular_file(path);
-	struct stat st;
-	bool good;
+	int fd = build_id_store__path(entry, name, path) ? open_regular_file(path) : -1;
+	bool found = fd >= 0 && fd__has_digest(fd, digest);
 
-	/* It is another user's, and not ours to judge. */
-	if (fd == -EACCES)
+	if (fd >= 0)
+		close(fd);
+	return found;
+}
+
+/**
+ * build_id_store__find() - Find the copy of a file whose contents are known.
+ * @first: The entry that it is in unless another file came first, or "".
+ * @name: Its name in that one.
+ * @digest: Of its contents.
+ * @entry: Receives the entry that has it, or "".
+ * @path: Receives its path, in PATH_MAX bytes.
+ *
+ * Return: Whether it was found.
+ */
+bool build_id_store__find(const char *first, const char *name, const struct build_id *digest,
+			  char *entry, char *path)
+{
+	build_id__sprintf(digest, entry);
+	if (has_digest(entry, "elf", digest, path))
 		return true;
+
+	scnprintf(entry, SBUILD_ID_SIZE, "%s", has_digest(first, name, digest, path) ? first : "");
+	return *entry;
+}
+
+/* Get the entry with the file that the user has added for a build id, or "". */
+void build_id_store__find_added(const char *sbuild_id, char *entry)
+{
+	struct build_id digest = { .size = BUILD_ID_SIZE };
+	char path[PATH_MAX];
+	int fd = build_id_store__path(sbuild_id, ADDED, path) ? open_regular_file(path) : -1;
+
+	*entry = '\0';
 	if (fd < 0)
+		return;
+
+	if (read(fd, digest.data, BUILD_ID_SIZE) == BUILD_ID_SIZE)
+		build_id_store__find(sbuild_id, "elf", &digest, entry, path);
+	close(fd);
+}
+
+/* Note that the user has added @fd, so that it may stand in for others with its id. */
+int build_id_store__vouch(const char *sbuild_id, int fd)
+{
+	struct build_id digest;
+	char path[PATH_MAX];
+	int to, err = fd__digest(fd, &digest, /*cancel=*/NULL);
+
+	if (err || !build_id_store__path(sbuild_id, ADDED, path))
+		return err ?: -ENAMETOOLONG;
+
+	unlink(path);
+	to = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	if (to < 0)
+		return -errno;
+
+	err = writen(to, digest.data, digest.size) < 0 ? -errno : 0;
+	close(to);
+	return err;
+}
+
+/* @sbuild_id is left empty if the file has none. */
+static void read_id(int fd, char *sbuild_id)
+{
+	struct build_id bid = {};
+
+	fd__read_build_id(fd, &bid);
+	build_id__sprintf(&bid, sbuild_id);
+}
+
+static bool same_contents(int a, int b)
+{
+	char buf_a[16 * 1024], buf_b[sizeof(buf_a)];
+	struct stat st_a, st_b;
+	ssize_t len;
+
+	if (fstat(a, &st_a) || fstat(b, &st_b) || st_a.st_size != st_b.st_size)
 		return false;
 
-	if (fstat(fd, &st) || !st.st_size || st.st_nlink > 1)
-		good = false;	/* Older versions made hard links to live files. */
-	else if (a->is_kallsyms)
-		good = true;
-	else if (!a->has_id)
-		good = st.st_size == a->st.st_size;
-	else
-		good = compare_id(fd, a->sbuild_id) > 0 &&
-		       !(a->prefer_larger && a->st.st_size > st.st_size);
+	for (off_t pos = 0; pos < st_a.st_size; pos += len) {
+		len = pread(a, buf_a, sizeof(buf_a), pos);
+		if (len <= 0 || preadn(b, buf_b, len, pos) != len || memcmp(buf_a, buf_b, len))
+			return false;
+	}
+	return true;
+}
 
+/* Is the binary in an entry the same as @fd? */
+bool build_id_store__has(const char *entry, int fd)
+{
+	char path[PATH_MAX];
+	int copy = build_id_store__path(entry, "elf", path) ? open_regular_file(path) : -1;
+	bool same = copy >= 0 && same_contents(copy, fd);
+
+	if (copy >= 0)
+		close(copy);
+	return same;
+}
+
+/* A build id can be made to look like the digest of someone else's file. */
+static bool belongs_in_entry(int fd, const struct addition *a)
+{
+	char name[SBUILD_ID_SIZE];
+	struct build_id digest;
+
+	read_id(fd, name);
+	if (!strcmp(name, a->own_id))
+		return true;
+	if (fd__digest(fd, &digest, /*cancel=*/NULL))
+		return false;
+
+	build_id__sprintf(&digest, name);
+	return !strcmp(name, a->file->entry);
+}
+
+/* Returns 0 if the copy at @path will do, -EAGAIN to replace it, and -EEXIST if it is another's. */
+static int judge_copy(const struct addition *a, const char *path)
+{
+	bool any_will_do = a->is_kallsyms || !strcmp(a->file->name, "vdso");
+	int fd, verdict = -EAGAIN;
+	struct stat st;
+
+	if (a->is_jit || lstat(path, &st) || !S_ISREG(st.st_mode) || !st.st_size)
+		return -EAGAIN;
+
+	fd = open_regular_file(path);
+	/* It is another user's, and not ours to judge. */
+	if (fd == -EACCES && !a->by_digest)
+		return any_will_do ? 0 : -EEXIST;
+	if (fd < 0)
+		return -EAGAIN;
+
+	if (a->is_kallsyms || same_contents(fd, a->file->fd)) {
+		/* Older versions made hard links to live files, and gave the owner nothing. */
+		if (st.st_nlink == 1 &&
+		    !(a->file->for_owner && st.st_uid != owner_uid && !(st.st_mode & 0004)))
+			verdict = 0;
+	} else if (!a->by_digest && a->own_id[0] && belongs_in_entry(fd, a)) {
+		verdict = any_will_do ? 0 : -EEXIST;
+	}
 	close(fd);
-	return good;
+	return verdict;
 }
 
 static int make_origin_dir(const char *origin, const char *sbuild_id, char *dir)
@@ -295,20 +486,22 @@ static int make_origin_dir(const char *origin, const char *sbuild_id, char *dir)
 	if (is_regular_file(dir) && unlink(dir))
 		return -errno;
 
-	return mkdir_p(dir, 0755) ? -errno : 0;
+	return make_dirs(dir);
 }
 
 static int make_link(const char *sbuild_id, const char *dir)
 {
 	char link[PATH_MAX], target[PATH_MAX], *slash;
+	int err;
 
 	if (!build_id_cache__linkname(sbuild_id, link, sizeof(link)))
 		return -ENAMETOOLONG;
 
 	slash = strrchr(link, '/');
 	*slash = '\0';
-	if (mkdir_p(link, 0755))
-		return -errno;
+	err = make_dirs(link);
+	if (err)
+		return err;
 	*slash = '/';
 
 	scnprintf(target, sizeof(target), LINK_PREFIX "%s", dir + strlen(buildid_dir));
@@ -345,30 +538,66 @@ static int name_copy(struct addition *a, const char *path)
 	return linkat(AT_FDCWD, from, AT_FDCWD, path, AT_SYMLINK_FOLLOW) ? -errno : 0;
 }
 
-/* Returns 0 once the file is in its entry, and -EAGAIN if that takes a copy. */
+/* Let a program that looks in ORIGIN/ID, as Hotspot does, find the file at @copy. */
+static void make_alias(const struct addition *a, const char *copy)
+{
+	char path[PATH_MAX], target[PATH_MAX];
+	size_t top = strlen(buildid_dir), len = 0;
+
+	if (!a->own_id[0] || a->file->origin[0] != '/' ||
+	    (strcmp(a->file->name, "elf") && strcmp(a->file->entry, a->own_id)) ||
+	    make_origin_dir(a->file->origin, a->own_id, path))
+		return;
+
+	for (const char *slash = path + top; slash; slash = strchr(slash + 1, '/'))
+		len += scnprintf(target + len, sizeof(target) - len, "../");
+	scnprintf(target + len, sizeof(target) - len, "%s", copy + top + 1);
+
+	len = strlen(path);
+	scnprintf(path + len, sizeof(path) - len, "/%s", a->file->name);
+	if (!access(path, F_OK))
+		return;
+
+	unlink(path);
+	if (symlink(target, path))
+		pr_debug("Couldn't make the link %s: %m\n", path);
+}
+
+/* Returns 0 once the file is in its entry, -EAGAIN if that takes a copy, or -EEXIST. */
 static int __commit(struct addition *a)
 {
-	char entry[PATH_MAX], origin[PATH_MAX], path[PATH_MAX];
-	bool exists = find_entry(a->sbuild_id, entry);
-	int err;
+	struct cache_file *file = a->file;
+	char dir[PATH_MAX], path[PATH_MAX];
+	bool exists = find_entry(file->entry, dir);
+	int err = 0;
 
 	if (!exists && a->to < 0)
 		return -EAGAIN;
 
-	err = make_origin_dir(a->origin, a->sbuild_id, origin);
+	if (!exists || a->is_kallsyms)
+		err = make_origin_dir(file->origin, file->entry, dir);
 	if (err && !exists)
-		err = make_origin_dir(OTHER_ORIGIN, a->sbuild_id, origin);
-	if (err && (!exists || a->is_kallsyms))
+		err = make_origin_dir(OTHER_ORIGIN, file->entry, dir);
+	if (err)
 		return err;
 
-	scnprintf(path, sizeof(path), "%s/%s", exists && !a->is_kallsyms ? entry : origin, a->name);
-	if (!is_good_copy(a, path)) {
-		err = a->to < 0 ? -EAGAIN : name_copy(a, path);
-		if (err)
-			return err;
+	scnprintf(path, sizeof(path), "%s/%s", dir, a->by_digest ? "elf" : file->name);
+	err = judge_copy(a, path);
+	if (err == -EAGAIN && a->to >= 0) {
+		err = name_copy(a, path);
+		file->copied = err ? 0 : a->st.st_size;
 	}
+	/* An older version's copy, which no link led to, is in the way. */
+	if (err == -EEXIST && !exists)
+		return make_link(file->entry, dir) ?: err;
+	if (!err && !exists)
+		err = make_link(file->entry, dir);
+	if (err)
+		return err;
 
-	return exists ? 0 : make_link(a->sbuild_id, origin);
+	file->created = !exists;
+	make_alias(a, path);
+	return 0;
 }
 
 static int commit(struct addition *a)
@@ -383,34 +612,6 @@ static int commit(struct addition *a)
 	return err;
 }
 
-/* Can every user read the file that is open as @a->from? */
-static bool is_public(const struct addition *a)
-{
-	mode_t need = 0044;
-	char name[32], path[PATH_MAX], *slash;
-	struct stat st;
-	ssize_t len;
-
-	snprintf(name, sizeof(name), "/proc/self/fd/%d", a->from);
-	len = readlink(name, path, sizeof(path) - 1);
-	if (len < 0)
-		return false;
-	path[len] = '\0';
-
-	/* A file in a container is at no path that they could name. */
-	if (stat(path, &st) || st.st_dev != a->st.st_dev || st.st_ino != a->st.st_ino)
-		return false;
-
-	while ((slash = strrchr(path, '/'))) {
-		if (stat(path, &st) || (st.st_mode & need) != need ||
-		    getxattr(path, "system.posix_acl_access", NULL, 0) > 0)
-			return false;
-		need = 0011;
-		*slash = '\0';
-	}
-	return true;
-}
-
 /*
  * The copy has another owner, group and directory, so the original's mode
  * carries over only if it restricts nobody. What kallsyms shows depends on who
@@ -418,7 +619,9 @@ static bool is_public(const struct addition *a)
  */
 static mode_t copy_mode(const struct addition *a)
 {
-	return 0400 | (a->st.st_mode & (!a->is_kallsyms && is_public(a) ? 0755 : 0700));
+	bool is_public = !a->is_kallsyms && fd__is_readable_by(a->file->fd, /*root=*/-1, ANYONE);
+
+	return 0400 | (a->st.st_mode & (is_public ? 0755 : 0700));
 }
 
 static bool temp_filter(const char *name __maybe_unused, struct dirent *d)
@@ -483,7 +686,7 @@ static int check_room(const struct addition *a)
 	struct rlimit limit;
 
 	if (!fstatvfs(a->to, &fs) && fs.f_blocks &&
-	    (u64)a->st.st_size > (u64)fs.f_bavail * fs.f_frsize)
+	    a->st.st_size + a->file->keep_free > (u64)fs.f_bavail * fs.f_frsize)
 		return -ENOSPC;
 	if (!getrlimit(RLIMIT_FSIZE, &limit) && (rlim_t)a->st.st_size > limit.rlim_cur)
 		return -EFBIG;
@@ -497,7 +700,7 @@ static int copy_data(const struct addition *a)
 	char *buf;
 	int err;
 
-	if (!ioctl(a->to, FICLONE, a->from))
+	if (!ioctl(a->to, FICLONE, a->file->fd))
 		return 0;
 
 	err = check_room(a);
@@ -508,12 +711,13 @@ static int copy_data(const struct addition *a)
 	if (!buf)
 		return -ENOMEM;
 
-	while ((len = pread(a->from, buf, COPY_CHUNK, offset)) > 0) {
+	while ((len = pread(a->file->fd, buf, COPY_CHUNK, offset)) > 0) {
+		/* It may be growing. */
+		if (!a->is_kallsyms)
+			len = min_t(off_t, len, a->st.st_size - offset);
 		offset += len;
-		if (!a->is_kallsyms && offset > a->st.st_size)
-			break;	/* It is growing: check_copy() fails. */
 		len = writen(a->to, buf, len);
-		if (len < 0)
+		if (len <= 0)
 			break;
 	}
 	err = len < 0 ? -errno : 0;
@@ -526,66 +730,91 @@ static int check_copy(const struct addition *a)
 {
 	struct stat from, to;
 
-	if (a->is_kallsyms)
+	if (a->is_kallsyms || a->is_jit)
 		return 0;
-	if (fstat(a->from, &from) || fstat(a->to, &to))
+	if (fstat(a->file->fd, &from) || fstat(a->to, &to))
 		return -errno;
 
 	if (from.st_size != a->st.st_size || to.st_size != a->st.st_size ||
-	    memcmp(&from.st_mtim, &a->st.st_mtim, sizeof(from.st_mtim)) ||
-	    (a->has_id && compare_id(a->to, a->sbuild_id) <= 0))
+	    memcmp(&from.st_mtim, &a->st.st_mtim, sizeof(from.st_mtim)))
 		return -ESTALE;
 	return 0;
 }
 
+static int make_copy(struct addition *a)
+{
+	struct cache_file *file = a->file;
+	int err;
+
+	if (build_id_store__max_size && (u64)a->st.st_size > build_id_store__max_size)
+		return -E2BIG;
+
+	err = file->admit ? file->admit(a->st.st_size, file->data) : 0;
+	err = err ?: create_copy(a) ?: copy_data(a) ?: check_copy(a);
+	if (!err && file->for_owner && fchown(a->to, owner_uid, owner_gid))
+		pr_debug("Couldn't give the copy of %s to the cache's owner: %m\n", file->origin);
+	return err;
+}
+
+static int add_to_entry(struct addition *a)
+{
+	int err = commit(a);
+
+	return err == -EAGAIN ? make_copy(a) ?: commit(a) : err;
+}
+
+static int add_by_digest(struct addition *a)
+{
+	struct cache_file *file = a->file;
+	struct build_id digest;
+	int err = file->digest ? 0 : fd__digest(file->fd, &digest, /*cancel=*/NULL);
+
+	if (err)
+		return err;
+
+	build_id__sprintf(file->digest ?: &digest, file->entry);
+	a->by_digest = true;
+	return add_to_entry(a);
+}
+
 /**
  * build_id_store__add() - See to it that the cache has one good copy of a file.
- * @sbuild_id: Its build id.
- * @origin: Its path, or a name such as "[vdso]".
- * @name: What it is to the entry: "elf", "debug", "vdso" or "kallsyms".
- * @fd: The file.
- * @prefer_larger: @fd is an ELF file that ran. A smaller copy is a stripped one,
- *                 and is replaced.
+ * @file: The file.
  *
  * Call build_id_store__prepare() first.
  *
  * Return: 0, or a negative errno for build_id_store__strerror().
  */
-int build_id_store__add(const char *sbuild_id, const char *origin, const char *name,
-			int fd, bool prefer_larger)
+int build_id_store__add(struct cache_file *file)
 {
 	struct addition a = {
-		.sbuild_id = sbuild_id,
-		.origin = origin,
-		.name = name,
-		.prefer_larger = prefer_larger,
-		.is_kallsyms = !strcmp(name, "kallsyms"),
-		.from = fd,
+		.file = file,
+		.is_kallsyms = !strcmp(file->name, "kallsyms"),
+		.is_jit = !strcmp(file->name, "jit"),
 		.to = -1,
 	};
-	int err, match;
+	int err = -EEXIST;
 
-	if (fstat(fd, &a.st))
+	file->created = false;
+	file->copied = 0;
+	if (fstat(file->fd, &a.st))
 		return -errno;
 
-	match = a.is_kallsyms ? -1 : compare_id(fd, sbuild_id);
-	a.has_id = match > 0;
-	if (!match || (prefer_larger && !a.has_id))
+	if (!a.is_kallsyms && !a.is_jit)
+		read_id(file->fd, a.own_id);
+	if (!file->digest && a.own_id[0] && strcmp(a.own_id, file->id))
 		return -ESTALE;
 
-	err = commit(&a);
-	if (err == -EAGAIN) {
-		if (build_id_store__max_size && (u64)a.st.st_size > build_id_store__max_size)
-			return -E2BIG;
+	scnprintf(file->entry, sizeof(file->entry), "%s", file->id);
+	if (*file->id)
+		err = add_to_entry(&a);
+	/* A second debug file can be found only by a profile that has its digest. */
+	if (err == -EEXIST)
+		err = file->digest || !strcmp(file->name, "elf") ? add_by_digest(&a) : 0;
 
-		err = create_copy(&a) ?: copy_data(&a) ?: check_copy(&a) ?: commit(&a);
-		if (a.to >= 0 && a.temp[0])
-			unlink(a.temp);
-		if (a.to >= 0)
-			close(a.to);
-	}
-
-	if (!err)
-		build_id_store__touch(sbuild_id);
+	if (a.to >= 0 && a.temp[0])
+		unlink(a.temp);
+	if (a.to >= 0)
+		close(a.to);
 	return err;
 }

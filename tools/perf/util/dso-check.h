@@ -3,15 +3,14 @@
 #define __PERF_DSO_CHECK_H
 
 #include <stdbool.h>
-#include <linux/types.h>
+#include <stddef.h>
+#include "dso.h"
 
-/* The digest of a binary that was gone before it could be read. No file has it. */
-#define DSO_DIGEST__LOST	1
-
-struct dso;
-
-u64 fd__digest(int fd);
-bool dso__digest_matches(struct dso *dso);
+void dso__search_cache(const struct dso *dso);
+char *dso__copy_filename(const struct dso *dso, char *bf, size_t size, bool is_debug);
+void dso__cache_entry(const struct dso *dso, char *name);
+bool dso__may_use(struct dso *dso, enum dso_binary_type type, const char *path);
+void dso__identify_live(struct dso *dso);
 void dso__warn_if_missing(struct dso *dso);
 
 #endif /* __PERF_DSO_CHECK_H */

@@ -26,6 +26,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
+#include <sys/xattr.h>
 #include <linux/fs.h>
 #include <linux/hash.h>
 #include <linux/kernel.h>
@@ -115,6 +116,14 @@ int open_regular_file_ns(const char *path, struct nsinfo *nsi)
 	return reopen(fd);
 }
 
+/* The same, for a name in a directory that a task controls. It must not be a link. */
+int open_regular_file_at(int dir, const char *name)
+{
+	int fd = openat(dir, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+
+	return reopen(fd < 0 ? -errno : fd);
+}
+
 static int lookup_in_proc(const struct mapping *m, const char *entry)
 {
 	char name[80];
@@ -130,7 +139,8 @@ static int lookup_in_proc(const struct mapping *m, const char *entry)
 	return lookup(name);
 }
 
-static int lookup_in_root(int root, const char *path)
+/* Returns an O_PATH descriptor or a negative errno. No link leads out of @root. */
+int lookup_in_root(int root, const char *path)
 {
 	struct open_how how = {
 		.flags = O_PATH | O_CLOEXEC,
@@ -263,12 +273,97 @@ int mapping__open(const struct mapping *m)
 	return err;
 }
 
+/* Get the status of what the task has mapped, cheaply. Fails if the task is gone. */
+int mapping__stat(const struct mapping *m, struct stat *st)
+{
+	int err, fd = lookup_by_route(m, ROUTE_MAP_FILES);
+
+	if (fd < 0)
+		fd = lookup_by_route(m, ROUTE_TASK_ROOT);
+	if (fd < 0)
+		return fd;
+
+	err = fstat(fd, st) ? -errno : 0;
+	close(fd);
+	return err;
+}
+
+/* Returns an O_PATH descriptor of the task's root, or a negative errno. */
+int mapping__open_root(const struct mapping *m)
+{
+	return lookup_in_proc(m, "root");
+}
+
 static bool same_file(int a, int b)
 {
 	struct stat st_a, st_b;
 
 	return !fstat(a, &st_a) && !fstat(b, &st_b) &&
 	       st_a.st_dev == st_b.st_dev && st_a.st_ino == st_b.st_ino;
+}
+
+/* @bits are those that others would need. Groups and ACLs are not worked out. */
+static bool permits(int fd, uid_t uid, mode_t bits)
+{
+	char name[32];
+	struct stat st;
+
+	if (fd < 0 || fstat(fd, &st))
+		return false;
+	if (st.st_uid == uid)
+		return st.st_mode & bits << 6;
+
+	snprintf(name, sizeof(name), "/proc/self/fd/%d", fd);
+	return st.st_mode & bits && st.st_mode & bits << 3 &&
+	       getxattr(name, "system.posix_acl_access", NULL, 0) <= 0;
+}
+
+/* Returns 1 if @uid can read @fd by @path, 0 if not, and -1 if it is not at that path. */
+static int is_readable_at(int fd, int root, const char *path, uid_t uid)
+{
+	char dir[PATH_MAX], *slash;
+	int at = root < 0 ? lookup(path) : lookup_in_root(root, path);
+	int readable = at >= 0 && same_file(at, fd) ? permits(fd, uid, 0004) : -1;
+
+	if (at >= 0)
+		close(at);
+
+	scnprintf(dir, sizeof(dir), "%s", path);
+	while (readable > 0 && (slash = strrchr(dir, '/'))) {
+		slash[1] = '\0';
+		at = root < 0 ? lookup(dir) : lookup_in_root(root, dir);
+		readable = permits(at, uid, 0001);
+		if (at >= 0)
+			close(at);
+		*slash = '\0';
+	}
+	return readable;
+}
+
+/**
+ * fd__is_readable_by() - Do the modes of a file and its directories let a user read it?
+ * @fd: The file.
+ * @root: The root in which to judge a file that has no path in ours, or -1.
+ * @uid: The user, or ANYONE.
+ *
+ * Return: False if not, or if that is in doubt.
+ */
+bool fd__is_readable_by(int fd, int root, uid_t uid)
+{
+	char name[32], path[PATH_MAX];
+	int readable;
+	ssize_t len;
+
+	snprintf(name, sizeof(name), "/proc/self/fd/%d", fd);
+	len = readlink(name, path, sizeof(path) - 1);
+	if (len < 0)
+		return false;
+	path[len] = '\0';
+
+	readable = is_readable_at(fd, -1, path, uid);
+	if (readable < 0 && root >= 0)
+		readable = is_readable_at(fd, root, path, uid);
+	return readable > 0;
 }
 
 struct debug_search {
@@ -305,6 +400,7 @@ static __printf(2, 3) void try_debug_file(struct debug_search *s, const char *fm
 /**
  * mapping__open_debug() - Open the separate debug file of a mapped binary.
  * @m: The mapping.
+ * @root: The task's root, or a negative number if the task is gone.
  * @fd: The binary.
  * @bid: Its build id.
  *
@@ -313,16 +409,14 @@ static __printf(2, 3) void try_debug_file(struct debug_search *s, const char *fm
  *
  * Return: A descriptor, or -ENOENT.
  */
-int mapping__open_debug(const struct mapping *m, int fd, const struct build_id *bid)
+int mapping__open_debug(const struct mapping *m, int root, int fd, const struct build_id *bid)
 {
 	struct debug_search s = { .binary = fd, .bid = bid, .found = -ENOENT };
 	const char *path = m->path, *base = strrchr(path, '/') + 1;
 	char sbuild_id[SBUILD_ID_SIZE], link[NAME_MAX + 1];
 	int dir = base - path;
 
-	s.root = lookup_in_proc(m, "root");
-	if (s.root < 0)
-		s.root = lookup("/");
+	s.root = root < 0 ? lookup("/") : root;
 
 	build_id__sprintf(bid, sbuild_id);
 	try_debug_file(&s, DEBUG_ROOT "/.build-id/%.2s/%s.debug", sbuild_id, sbuild_id + 2);
@@ -337,7 +431,7 @@ int mapping__open_debug(const struct mapping *m, int fd, const struct build_id *
 		try_debug_file(&s, DEBUG_ROOT "%s", path + strlen("/usr"));
 	try_debug_file(&s, "%.*s.debug/%s", dir, path, base);
 
-	if (s.root >= 0)
+	if (root < 0 && s.root >= 0)
 		close(s.root);
 	return s.found;
 }

@@ -8,6 +8,7 @@
 
 struct nsinfo;
 struct perf_record_mmap2;
+struct stat;
 
 /**
  * struct mapping - What is known of a file that a task had mapped.
@@ -31,10 +32,18 @@ struct mapping {
 
 bool mapping__from_event(struct mapping *m, const struct perf_record_mmap2 *event);
 int mapping__open(const struct mapping *m);
-int mapping__open_debug(const struct mapping *m, int fd, const struct build_id *bid);
+int mapping__stat(const struct mapping *m, struct stat *st);
+int mapping__open_root(const struct mapping *m);
+int mapping__open_debug(const struct mapping *m, int root, int fd, const struct build_id *bid);
 int mapping__read_build_id(const struct mapping *m, struct build_id *bid);
 
 int open_regular_file(const char *path);
 int open_regular_file_ns(const char *path, struct nsinfo *nsi);
+int open_regular_file_at(int dir, const char *name);
+int lookup_in_root(int root, const char *path);
+
+#define ANYONE	((uid_t)-1)
+
+bool fd__is_readable_by(int fd, int root, uid_t uid);
 
 #endif /* __PERF_MAPPING_H */

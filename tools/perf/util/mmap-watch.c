@@ -54,9 +54,11 @@
 
 struct mmap_watch {
 	mmap_watch_cb_t		cb;
+	mmap_watch_round_t	round;
 	void			*data;
 	int			epoll_fd;
 	int			stop_fd;
+	int			hurry_fd;
 	bool			running;
 	pthread_t		thread;
 	struct mmap_peek	*peek;
@@ -131,8 +133,11 @@ static void wait_for_records(struct mmap_watch *watch, int ms)
 {
 	struct epoll_event ready[64];
 	int nr = epoll_wait(watch->epoll_fd, ready, ARRAY_SIZE(ready), ms);
+	eventfd_t count;
 
 	for (int i = 0; i < nr; i++) {
+		if (ready[i].data.fd == watch->hurry_fd)
+			eventfd_read(watch->hurry_fd, &count);
 		/* Its task and all the children of that have exited. */
 		if (ready[i].events & (EPOLLHUP | EPOLLERR))
 			epoll_ctl(watch->epoll_fd, EPOLL_CTL_DEL, ready[i].data.fd, NULL);
@@ -146,7 +151,10 @@ static void *watch_thread(void *arg)
 	int ms = MIN_PAUSE_MS, limit = watch->peek ? MAX_PEEK_PAUSE_MS : MAX_EVENT_PAUSE_MS;
 
 	for (int pause = 0; poll(&stop, 1, pause) <= 0;) {
-		if (drain(watch)) {
+		bool found = drain(watch);
+
+		watch->round(watch->data);
+		if (found) {
 			pause = MIN_PAUSE_MS;
 			ms = MIN_PAUSE_MS;
 		} else {
@@ -250,11 +258,13 @@ static int open_source(struct mmap_watch *watch, struct evlist *evlist)
  * mmap_watch__new() - Start to watch.
  * @evlist: The events of the recording, mapped but not yet drained.
  * @cb: Called in another thread, for each executable mapping.
- * @data: For @cb.
+ * @round: Called in that thread after each look at the buffers.
+ * @data: For both.
  *
  * Return: The watch, or NULL with errno set.
  */
-struct mmap_watch *mmap_watch__new(struct evlist *evlist, mmap_watch_cb_t cb, void *data)
+struct mmap_watch *mmap_watch__new(struct evlist *evlist, mmap_watch_cb_t cb,
+				   mmap_watch_round_t round, void *data)
 {
 	struct mmap_watch *watch = zalloc(sizeof(*watch));
 	int err;
@@ -263,12 +273,15 @@ struct mmap_watch *mmap_watch__new(struct evlist *evlist, mmap_watch_cb_t cb, vo
 		return NULL;
 
 	watch->cb = cb;
+	watch->round = round;
 	watch->data = data;
 	watch->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 	watch->stop_fd = eventfd(0, EFD_CLOEXEC);
+	watch->hurry_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
-	if (watch->epoll_fd < 0 || watch->stop_fd < 0 ||
-	    watch_fd(watch, watch->stop_fd) || open_source(watch, evlist))
+	if (watch->epoll_fd < 0 || watch->stop_fd < 0 || watch->hurry_fd < 0 ||
+	    watch_fd(watch, watch->stop_fd) || watch_fd(watch, watch->hurry_fd) ||
+	    open_source(watch, evlist))
 		err = errno;
 	else
 		err = start_helper_thread(&watch->thread, watch_thread, watch);
@@ -289,6 +302,12 @@ void mmap_watch__draining(struct mmap_watch *watch, struct mmap *map)
 		mmap_peek__scan(watch->peek, map);
 }
 
+/* Cut short the wait for the next look. */
+void mmap_watch__hurry(struct mmap_watch *watch)
+{
+	eventfd_write(watch->hurry_fd, 1);
+}
+
 /* The callback has had every event so far when this returns. */
 void mmap_watch__delete(struct mmap_watch *watch)
 {
@@ -305,6 +324,7 @@ void mmap_watch__delete(struct mmap_watch *watch)
 		perf_mmap__munmap(&watch->rings[i]);
 	for (size_t i = 0; i < watch->nr_fds; i++)
 		close(watch->fds[i]);
+	close(watch->hurry_fd);
 	close(watch->stop_fd);
 	close(watch->epoll_fd);
 	free(watch->rings);

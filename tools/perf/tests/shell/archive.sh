@@ -96,6 +96,17 @@ test_unpack_keeps_one_copy() {
 	expect_both -i ../perf.data
 }
 
+test_unpack_replaces_no_other_file() {
+	record -o theirs.data container twin_a /app 300
+	perf archive theirs.data
+	elsewhere
+	record container twin_b /app 300
+	perf archive --unpack ../theirs.data.tar.bz2
+	expect_named spin_twin_a -i ../theirs.data
+	expect_named spin_twin_b
+	perf buildid-cache --verify
+}
+
 test_missing_binary() {
 	profile perf.data
 	perf buildid-cache --remove "$PROGRAMS/beta"

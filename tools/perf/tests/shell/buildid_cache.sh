@@ -54,8 +54,14 @@ test_five_paths() {
 	record sh -c "for i in 1 2 3 4 5; do container alpha /\$i/app 100; done"
 	expect_named spin_alpha
 	expect_copies 1 alpha
+	for i in 1 2 3 4 5; do cmp ".debug/$i/app/$(id_of alpha)/elf" "$PROGRAMS/alpha"; done
 	perf buildid-cache --list >list
 	expect_lines 1 "^$(id_of alpha) /./app" list
+
+	through_archive
+	perf buildid-cache --cleanup
+	expect_copies 1 alpha
+	for i in 1 2 3 4 5; do cmp ".debug/$i/app/$(id_of alpha)/elf" "$PROGRAMS/alpha"; done
 	perf buildid-cache --purge-all
 	expect_no_files
 }
@@ -87,6 +93,112 @@ test_disk_too_small_for_one() {
 	expect_named spin_alpha
 	expect_copies 0 beta
 	expect_lines 1 "Couldn't cache $HOME/a/large.*No space left" record.log
+}
+
+# A launcher that gets no samples, and is mapped for long enough to be copied.
+build_launcher() {
+	cc -static -nostdlib -Wl,--build-id -o launcher -x assembler /dev/null 2>/dev/null
+	truncate -s "$1" launcher
+	cc -o hold -x c - <<-'EOF'
+		#include <fcntl.h>
+		#include <stdlib.h>
+		#include <sys/mman.h>
+		int main(int argc, char **argv)
+		{
+			int fd = open("launcher", O_RDONLY);
+
+			mmap(0, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+			return !!system(argv[1]);
+		}
+	EOF
+	LAUNCHER_ID=$(perf buildid-list -i launcher)
+	LAUNCHER_COPY=$HOME/launcher/$LAUNCHER_ID/elf
+}
+
+test_unsampled_copy_is_dropped() {
+	build_launcher 1M
+	record ./hold "eventually test -e .debug$LAUNCHER_COPY && container alpha /app 300"
+	expect_named spin_alpha
+	[ ! -e ".debug$HOME/launcher" ] || fail "the copy was kept"
+
+	# One that was there before is not the recording's to drop.
+	perf buildid-cache --add launcher
+	record ./hold 'container alpha /app 100'
+	[ -e ".debug$LAUNCHER_COPY" ]
+}
+
+test_samples_come_first() {
+	mkdir .debug
+	mount -t tmpfs -o size=64M cache .debug
+	build_launcher 24M
+	export SETUP='truncate -s 44M app'
+	record ./hold "eventually test -e .debug$LAUNCHER_COPY && container alpha /app 300"
+	expect_named spin_alpha
+}
+
+test_limit_holds_while_recording() {
+	build_launcher 20M
+	add_aged beta 2
+	perf config buildid-cache.max-size=40M
+	export SETUP='truncate -s 25M app'
+	record ./hold "eventually test -e .debug$LAUNCHER_COPY && container alpha /app 500 &&
+		perf buildid-cache --stats >stats"
+	[ "$(awk '/^Size/ { print $2 }' stats)" -le $((40 << 20)) ] || fail "$(cat stats)"
+	expect_named spin_alpha
+	# Nor has it made way for what had no samples.
+	expect_copies 1 beta
+}
+
+test_profile_comes_before_copies() {
+	mkdir disk
+	mount -t tmpfs -o size=64M none disk
+	build_launcher 12M
+	cp "$PROGRAMS/alpha" app
+	perf --buildid-dir disk/cache record -e cpu-clock:u -F 1000 --call-graph dwarf,16384 \
+		-o disk/perf.data ./hold "eventually test -e disk/cache$LAUNCHER_COPY &&
+		until [ \$(wc -c <disk/perf.data) -gt 56000000 ]; do
+			./app 100 && [ \$(df --output=avail disk | tail -n 1) -gt 0 ] || exit
+		done"
+	expect_named spin_alpha -i disk/perf.data -G
+}
+
+test_reflink() {
+	need mkfs.xfs filefrag
+	truncate -s 320M image
+	mkfs.xfs -q -m reflink=1 image
+	mkdir disk
+	mount -o loop image disk || skip "cannot mount an XFS image"
+	cp "$PROGRAMS/alpha" disk/app
+	perf --buildid-dir disk/cache record -e cpu-clock:u -F 1000 disk/app 300
+	filefrag -v "disk/cache$HOME/disk/app/$(id_of alpha)/elf" | grep -q shared
+	cp "$PROGRAMS/beta" disk/app
+	ln -s disk/cache .debug
+	expect_named spin_alpha
+}
+
+as_user() {
+	setpriv --reuid "$1" --regid "$1" --clear-groups env PATH="$HOME:$PATH" sh -ec "$2"
+}
+
+test_root_records_into_a_home() {
+	need setpriv
+	chown 12345 . || skip "cannot act as another user"
+	cp "$(command -v perf)" .
+	record sh -c "container alpha /bin/app 200
+		SETUP='chmod 700 bin/app' container beta /bin/app 200
+		SETUP='chmod 700 bin' container short_id /bin/app 200
+		container no_id /bin/app 200; container jit /app jit_code first"
+	chmod 644 perf.data
+
+	as_user 12345 'perf script -F ip,sym >names; perf buildid-cache --add perf'
+	for name in spin_alpha spin_no_id jit_code; do
+		grep -q $name names || fail "the user does not see $name"
+	done
+	expect_lines 0 'spin_beta\|spin_short' names
+	as_user 12346 "find .debug/bin '.debug/[jit]' -type f -readable" >readable
+	expect_lines 0 . readable
+	as_user 12345 'perf buildid-cache --purge-all'
+	expect_no_files
 }
 
 test_relative_directory() {

@@ -46,7 +46,7 @@ test_overwrite() {
 }
 
 test_aio() {
-	perf version --build-options | grep -q 'aio:.* on ' || skip "perf has no AIO"
+	has_feature aio || skip "perf has no AIO"
 	exited --aio -m 2
 }
 
@@ -86,6 +86,25 @@ test_pipe() {
 	decoy beta
 	record -o - container alpha "$HOME/app" 300 >pipe.data
 	expect_named spin_alpha -i pipe.data
+}
+
+test_compressed() {
+	has_feature zstd || skip "perf has no zstd, so no test covers -z"
+	exited -z
+}
+
+test_unwinding() {
+	has_feature libdw-dwarf-unwind || has_feature libunwind || skip "perf cannot unwind"
+	# Its tables are for other addresses.
+	cc -O2 -static-pie -o app -x c - <<-'EOF'
+		int main(void) { return 0; }
+	EOF
+	for program in alpha no_id; do
+		record --call-graph dwarf container $program "$HOME/app" 300
+		perf script -F ip,sym >stacks
+		unwound=$(grep -A 1 "spin_$program" stacks | grep -cw main) || true
+		[ "$unwound" -ge 20 ] || fail "$(head stacks)"
+	done
 }
 
 test_short_build_id() {
@@ -180,8 +199,8 @@ test_overwritten_during_recording() {
 test_overwritten_with_inode_events() {
 	record --no-buildid-mmap sh -c "cp $PROGRAMS/alpha app; ./app 300
 		eventually test -e $(entry_of alpha)/elf; cp $PROGRAMS/beta app; ./app 300"
-	expect_unnamed
-	expect_lines 1 "Couldn't cache $HOME/app.*overwritten" record.log
+	expect_share 30 70 spin_alpha
+	expect_share 30 70 spin_beta
 }
 
 missed() {
@@ -194,7 +213,7 @@ missed() {
 test_missed_binary_has_no_names() {
 	decoy beta
 	missed
-	expect_lines 1 'not in the build-id cache, and the file at that path is another' script.log
+	expect_lines 1 'before it was identified, and the file at that path is another' script.log
 }
 
 test_missed_binary_inode_events() {
@@ -207,23 +226,94 @@ test_fifo_at_the_path() {
 	missed
 }
 
-test_no_build_id_in_container() {
+no_build_id() {
 	decoy no_id_too
-	record container no_id "$HOME/app" 300
-	expect_lines 1 "Couldn't cache $HOME/app: it has no build id" record.log
+	record_as "$1" container no_id "$HOME/app" 300
+	expect_named spin_no_id
+	through_archive
+	expect_named spin_no_id
+
+	rm -r .debug
 	expect_unnamed
-	expect_lines 1 "No symbols for $HOME/app.*no build id" script.log
+	expect_lines 1 "No symbols for $HOME/app.*another one" script.log
+	decoy beta
+	expect_unnamed
 	decoy no_id
 	expect_named spin_no_id
+}
+
+test_no_build_id_in_container() {
+	each_mode no_build_id
+}
+
+missed_without_id() {
+	decoy no_id_too
+	record_as "$1" sh -c "kill -STOP \$PPID; container no_id $HOME/app 300; kill -CONT \$PPID"
+	expect_unnamed
+}
+
+test_missed_binary_without_id() {
+	each_mode missed_without_id
+}
+
+test_pipe_is_read_while_it_is_written() {
+	decoy no_id_too
+	# With so small a buffer, there are many rounds while the file is read.
+	export SETUP="truncate -s 200M .$HOME/app"
+	record -m 1 -o - container no_id "$HOME/app" 600 | tee pipe.data |
+		perf script -i - -F ip,sym >script.out 2>&1
+	expect_lines 0 spin_other script.out
+	expect_named spin_no_id -i pipe.data
+}
+
+test_inject_passes_notes_on() {
+	decoy no_id_too
+	record_as pipe container no_id "$HOME/app" 300
+	perf inject -b -i - <perf.data >pipe.data
+	expect_named spin_no_id -i pipe.data
+	perf inject -b -i pipe.data -o file.data
+	expect_named spin_no_id -i file.data
+	perf inject -i file.data >pipe.data
+	expect_named spin_no_id -i pipe.data
+}
+
+test_each_switched_file_is_complete() {
+	decoy no_id_too
+	record --switch-output sh -c "container no_id $HOME/app 300; kill -USR2 \$PPID
+		eventually sh -c 'test -e perf.data.2*' && cp -r .debug early
+		container alpha $HOME/app 300"
+	set -- perf.data.2*
+	expect_named spin_alpha -i "$2"
+	rm -r .debug
+	mv early .debug
+	expect_named spin_no_id -i "$1"
+}
+
+# top_row PID: the first row of perf top for that process.
+top_row() {
+	: >top.out
+	# shellcheck disable=SC2094 # the first command waits for the second's output
+	{ eventually grep -q '%.*\[\.\]' top.out >&2; echo q; } |
+		perf top --stdio -e cpu-clock:u -d 1 -p "$1" >top.out 2>&1
+	grep -m 1 '%.*\[\.\]' top.out
+}
+
+test_top() {
+	decoy beta
+	mkfifo go
+	container alpha "$HOME/app" 100000 wait <>go >ready &
+	trap 'kill $!' EXIT
+	eventually test -s ready
+	echo >go
+	top_row $! | grep -q spin_alpha || fail "$(cat top.out)"
 }
 
 test_no_build_id_on_host() {
 	decoy no_id
 	record ./app 300
 	expect_lines 0 "Couldn't cache $HOME/app" record.log
-	expect_named spin_no_id
 	decoy no_id_too
-	expect_unnamed
+	expect_named spin_no_id
 }
 
 test_no_build_id_on_overlay() {
@@ -244,6 +334,17 @@ test_no_buildid_cache() {
 	record --no-buildid-cache container alpha "$HOME/app" 300
 	[ ! -e .debug ] || fail "the cache was written to"
 	expect_unnamed
+}
+
+test_running_container_needs_no_cache() {
+	decoy beta
+	mkfifo go
+	container no_id "$HOME/app" 100000 wait <>go >ready &
+	trap 'kill $!' EXIT
+	eventually test -s ready
+	echo >go
+	record --no-buildid-cache -p $! -- alpha 300
+	expect_named spin_no_id
 }
 
 test_debug_link() {
@@ -272,14 +373,6 @@ test_symlink_does_not_reach_host() {
 
 test_debug_file_is_a_fifo() {
 	debug_symlink /fifo "mkfifo fifo"
-	expect_copies 1 alpha
-}
-
-test_unstripped_replaces_stripped() {
-	record -o stripped.data container stripped /app 300
-	expect_unnamed -i stripped.data
-	record container alpha /app 300
-	expect_named spin_alpha -i stripped.data
 	expect_copies 1 alpha
 }
 

@@ -9,6 +9,8 @@
 
 # Where the programs are, or are to be built. May be set for a machine without cc.
 PROGRAMS=${PERF_TEST_PROGRAMS:-}
+# The build id of two programs that differ only in their names.
+TWIN_ID=00112233445566778899aabbccddeeff00112233
 
 fail() {
 	echo "$*"
@@ -54,12 +56,65 @@ build_program() {
 	EOF
 }
 
+# jit NAME WHEN: spin in a copy of a loop that its map calls NAME. WHEN is "first"
+# or "last", for when the map is written. "wait" is "first", and then waits for input.
+build_jit() {
+	${CC:-cc} -O1 -static -Wl,--build-id -o "$PROGRAMS/jit" -x c - <<-'EOF'
+		#include <stdio.h>
+		#include <string.h>
+		#include <time.h>
+		#include <unistd.h>
+		#include <sys/mman.h>
+
+		extern char __start_code[], __stop_code[];
+
+		__attribute__((section("code"), used)) static void loop(long n)
+		{
+			while (n--)
+				__asm__ volatile("");
+		}
+
+		static void write_map(char *code, const char *name)
+		{
+			char path[32];
+			FILE *map;
+
+			sprintf(path, "/tmp/perf-%d.map", getpid());
+			map = fopen(path, "a");
+			fprintf(map, "%lx 100 %s\n", (long)code, name);
+			fclose(map);
+		}
+
+		int main(int argc, char **argv)
+		{
+			char *code = mmap((void *)0x20000000, 4096,
+					  PROT_READ | PROT_WRITE | PROT_EXEC,
+					  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+			memcpy(code, __start_code, __stop_code - __start_code);
+			__builtin___clear_cache(code, code + 4096);
+			if (*argv[2] != 'l')
+				write_map(code, argv[1]);
+			if (*argv[2] == 'w' && (write(1, "\n", 1) < 0 || getchar() < 0))
+				return 1;
+			while (clock() < CLOCKS_PER_SEC * 3 / 10)
+				((void (*)(long))code)(1000000);
+			if (*argv[2] == 'l')
+				write_map(code, argv[1]);
+			return 0;
+		}
+	EOF
+}
+
 build_programs() {
 	build_program alpha spin_alpha &&
 	build_program beta spin_beta &&
 	build_program short_id spin_short -Wl,--build-id=0x0123456789 &&
 	build_program no_id spin_no_id -Wl,--build-id=none &&
 	build_program no_id_too spin_other -Wl,--build-id=none &&
+	build_program twin_a spin_twin_a -Wl,--build-id=0x$TWIN_ID &&
+	build_program twin_b spin_twin_b -Wl,--build-id=0x$TWIN_ID &&
+	build_jit &&
 	${OBJCOPY:-objcopy} --only-keep-debug "$PROGRAMS/alpha" "$PROGRAMS/alpha.debug" &&
 	${OBJCOPY:-objcopy} --strip-all --add-gnu-debuglink="$PROGRAMS/alpha.debug" \
 		"$PROGRAMS/alpha" "$PROGRAMS/stripped" || return
@@ -78,7 +133,7 @@ build_programs() {
 		shift 3
 		mount -t tmpfs container "$root"
 		cd "$root"
-		mkdir -p old ".${path%/*}"
+		mkdir -p old tmp ".${path%/*}"
 		cp "$program" ".$path"
 		eval "${SETUP:-}"
 		pivot_root . old
@@ -112,6 +167,52 @@ start_waiting() {
 	# shellcheck disable=SC2034
 	RELEASE="trap 'exit 0' TERM; echo >go; eventually test ! -e /proc/$WAITING/exe"
 	eventually test -s ready
+}
+
+# record_as MODE COMMAND...: record to perf.data in one of the ways that differ in
+# how they say which files ran.
+MODES='plain compressed pipe switched'
+record_as() {
+	mode=$1
+	shift
+	rm -rf .debug perf.data*
+	echo "mode: $mode"
+	case $mode in
+	plain) record "$@" ;;
+	compressed) record -z "$@" ;;
+	pipe) record -o - "$@" >perf.data ;;
+	switched) record --switch-output=1G "$@" && mv perf.data.2* perf.data ;;
+	esac
+}
+
+# each_mode COMMAND...: run it with each mode that this perf has as a further argument.
+each_mode() {
+	for each in $MODES; do
+		[ "$each" != compressed ] || has_feature zstd || continue
+		"$@" "$each"
+	done
+}
+
+has_feature() {
+	perf version --build-options | grep -q " $1:.* on "
+}
+
+need() {
+	for tool; do
+		command -v "$tool" >/dev/null || skip "no $tool"
+	done
+}
+
+# Pack the binaries of perf.data, and unpack them into an empty cache.
+through_archive() {
+	perf archive >/dev/null
+	rm -rf .debug
+	perf archive --unpack perf.data.tar.bz2 >/dev/null
+	perf buildid-cache --verify
+}
+
+digest_of() {
+	b2sum -l 160 <"$1" | cut -d ' ' -f 1
 }
 
 id_of() {
