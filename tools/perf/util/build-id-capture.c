@@ -608,7 +608,8 @@ static bool mapping__from_dso(struct mapping *m, struct dso *dso)
 	m->tid = m->pid;
 
 	return dso__hit(dso) && !dso__kernel(dso) && m->path[0] == '/' &&
-	       !dso_id__empty(&m->id) && !is_perf_pid_map_name(m->path);
+	       !dso_id__empty(&m->id) && !is_perf_pid_map_name(m->path) &&
+	       !is_jitdump_name(m->path);
 }
 
 static int mark_hit(struct dso *dso, void *data)

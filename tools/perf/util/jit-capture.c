@@ -100,7 +100,7 @@ static void close_fd(int *fd)
 	*fd = -1;
 }
 
-static bool is_dump(const char *path)
+bool is_jitdump_name(const char *path)
 {
 	return strglobmatch(strrchr(path, '/') ?: "", "/jit-[0-9]*.dump");
 }
@@ -110,7 +110,7 @@ bool jit_capture__wants(const struct perf_record_mmap2 *event)
 {
 	return event->prot & PROT_EXEC &&
 	       (is_anon_memory(event->filename) || is_no_dso_memory(event->filename) ||
-		event->flags & MAP_HUGETLB || is_dump(event->filename));
+		event->flags & MAP_HUGETLB || is_jitdump_name(event->filename));
 }
 
 /* Was the file left by an earlier process with the same pid? */
@@ -356,7 +356,7 @@ void jit_capture__event(struct jit_capture *jits, const struct perf_record_mmap2
 		return;
 
 	note.start_time = pid__start_time(event->pid);
-	if (mapping__from_event(&m, event) && is_dump(path)) {
+	if (mapping__from_event(&m, event) && is_jitdump_name(path)) {
 		note.kind = FILE_NOTE__JIT_DUMP;
 		note.pid = event->pid;
 	} else if (note.start_time) {

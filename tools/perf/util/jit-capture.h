@@ -9,6 +9,8 @@ struct jit_capture;
 struct machine;
 struct perf_record_mmap2;
 
+bool is_jitdump_name(const char *path);
+
 struct jit_capture *jit_capture__new(struct build_id_room *room, unsigned long max_open);
 bool jit_capture__wants(const struct perf_record_mmap2 *event);
 void jit_capture__event(struct jit_capture *jits, const struct perf_record_mmap2 *event);

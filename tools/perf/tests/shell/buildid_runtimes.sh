@@ -182,10 +182,11 @@ test_node_map() {
 test_node_jitdump() {
 	write_script
 	has_feature libelf || skip "perf has no libelf"
-	record_contained spin.js -k mono -- node --perf-prof spin.js
+	record_contained spin.js -k mono --call-graph dwarf,256 -- node --perf-prof spin.js
+	expect_lines 0 "Couldn't.*jit-1" record.log
 	expect_jit_entries /tmp/jit-1.dump
 	perf inject --jit -i perf.data -o jit.data
-	expect_samples 100 spinInScript -i jit.data
+	expect_samples 100 spinInScript -i jit.data -G
 	perf buildid-cache --purge-all
 	[ -z "$(find .debug ! -type d)" ] || fail "$(find .debug ! -type d | head)"
 }

@@ -86,6 +86,14 @@ test_update_keeps_old_profiles() {
 	expect_named spin_twin_a
 }
 
+test_remove_takes_the_right_one() {
+	record container twin_a /app 300
+	record -o second.data container twin_b /app 300
+	perf buildid-cache --remove "$PROGRAMS/twin_b"
+	expect_named spin_twin_a
+	expect_unnamed -i second.data
+}
+
 one_path() {
 	record_as "$1" sh -c 'container twin_a /app 400 & container twin_b /app 400; wait'
 	expect_twins
