@@ -67,13 +67,14 @@ refresh)
 	done
 	;;
 node)
+	mkfifo /tmp/silence
 	for size in 1000 10000; do
 		lay_out_node $((size / 2 - 1))
 		# A tenth of the cgroups run in each interval: these containers and their pods.
 		for i in $(seq 10 10 $((size / 2))); do
 			[ ! -e "/tmp/busy$i" ] || continue
 			: >"/tmp/busy$i"
-			in_container $((i - 1)) sh -c 'while usleep 700000; do :; done' &
+			in_container $((i - 1)) sh -c 'while :; do read -t 0.7; done' <>/tmp/silence &
 		done
 		set -- perf cgtop --why kubepods.slice
 		cost node_table_$size "$@" --flat -n
