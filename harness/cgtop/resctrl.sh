@@ -227,9 +227,13 @@ takes_newer_kernels() {
 runs_out_of_ids() {
 	for i in 1 2 3 4 5 6 7; do spawn "p/$i" sleep 1000; done
 	mover=$pid
+	# It is asleep by the time that it moves, as to start is to be busy.
+	sleep 1000 &
+	pid=$!
 	monitor --keep-ids 0 --prometheus /tmp/totals
 	before=$(groups)
-	spawn q/late sleep 1000
+	mkdir -p $t/q/late
+	echo $pid >$t/q/late/cgroup.procs
 	tick 4
 	same "$(groups)" "$before"
 	has '/t/q/late is not covered: resctrl is out of monitoring IDs' $err
