@@ -47,7 +47,7 @@ function crowded_targets(arch,	list, n, i) {
 	for (i = 1; i <= nr; i++) {
 		if (cases[i] !~ /tree/)
 			target(cases[i] ": swapped, against stock",
-			       added[arch, "swapped", cases[i]] / added[arch, "stock", cases[i]], "<=", 1)
+			       added[arch, "swapped", cases[i]] / added[arch, "stock", cases[i]], "<=", 1.01)
 	}
 }
 

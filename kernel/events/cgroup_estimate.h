@@ -11,8 +11,12 @@
 #include <linux/math64.h>
 #include <linux/perf_event.h>
 
-/* About 8 ms: a count over that long is a good sample. */
-#define PERF_GOOD_SAMPLE_SHIFT	23
+/*
+ * A brief count is a poor sample, as much of it is the change of turns. To stand for
+ * all the waiting in its own interval it takes about 1 ms, and for earlier ones 8 ms.
+ */
+#define PERF_OWN_SAMPLE_SHIFT	20
+#define PERF_LATE_SAMPLE_SHIFT	23
 
 /**
  * struct perf_estimate - the sum of each CPU's scaled counts
@@ -26,33 +30,32 @@ struct perf_estimate {
 	u64	value;
 };
 
+/* The part of @waited that a count over @running stands for. */
+static inline u64 perf_estimate_part(u64 waited, u64 running, unsigned int shift)
+{
+	return running >> shift ? waited : mul_u64_u32_shr(waited, running, shift);
+}
+
 /*
- * Add what one CPU has gained. Time in which the event never had a counter there
- * is kept in that CPU's @carry, as far as it fits, for its later counts to stand
- * for. A brief one is a poor sample, and stands for only a part.
+ * Add what one CPU has gained. Waiting that this count does not stand for is kept in
+ * that CPU's @carry, as far as it fits, for its later counts.
  */
 static inline void perf_estimate_add(struct perf_estimate *estimate, u32 *carry,
 				     const struct perf_reading *gain)
 {
-	u64 taken, enabled;
+	u64 waited = gain->enabled - gain->running, own, late;
 
-	if (!gain->running) {
-		estimate->scaled += gain->count;
-		estimate->pending += gain->enabled;
-		*carry = min_t(u64, gain->enabled + *carry, U32_MAX);
+	estimate->scaled += gain->count;
+	if (!waited && !*carry)
 		return;
-	}
 
-	taken = *carry * min(gain->running, BIT_ULL(PERF_GOOD_SAMPLE_SHIFT)) >>
-		PERF_GOOD_SAMPLE_SHIFT;
-	estimate->pending -= taken;
-	*carry -= taken;
+	own = perf_estimate_part(waited, gain->running, PERF_OWN_SAMPLE_SHIFT);
+	late = perf_estimate_part(*carry, gain->running, PERF_LATE_SAMPLE_SHIFT);
+	estimate->pending += waited - own - late;
+	*carry = min_t(u64, *carry - late + waited - own, U32_MAX);
 
-	enabled = gain->enabled + taken;
-	if (enabled == gain->running)
-		estimate->scaled += gain->count;
-	else
-		estimate->scaled += mul_u64_u64_div_u64(gain->count, enabled, gain->running);
+	if (own + late)
+		estimate->scaled += mul_u64_u64_div_u64(gain->count, own + late, gain->running);
 }
 
 /* Pending time is taken at the mean rate of @sum. The value never goes back. */
