@@ -67,6 +67,7 @@ done
 echo "perf record -F 30000 of a 500 MB binary for 3 s, 5 runs with an empty cache"
 build_test_programs
 { cat programs/alpha; head -c 500M /dev/urandom; } >large
+chmod +x large
 rm -f ./*.lost
 for _ in 1 2 3 4 5; do
 	for flavor in stock patched; do

@@ -28,6 +28,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 #include <sys/file.h>
 #include <sys/fsuid.h>
@@ -35,6 +36,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <sys/xattr.h>
 #include <api/fs/fs.h>
 #include <internal/lib.h>
 #include <linux/fs.h>
@@ -57,6 +59,7 @@
 #define COPY_CHUNK	(256 * 1024)
 /* In the entry of a build id: the digest of the file that the user added for it. */
 #define ADDED		"added"
+#define SOURCE_XATTR	"user.perf.source"
 
 u64 build_id_store__max_size;
 
@@ -397,12 +400,78 @@ static void read_id(int fd, char *sbuild_id)
 	build_id__sprintf(&bid, sbuild_id);
 }
 
+/* What a copy was last found equal to, so that an untouched file need not be read again. */
+struct source {
+	u64	dev, ino, size;
+	u64	ctime, ctime_nsec;
+	u64	copy_mtime, copy_mtime_nsec;
+	u8	digest[BUILD_ID_SIZE];
+};
+
+static void source__init(struct source *source, const struct stat *copy, const struct stat *st)
+{
+	memset(source, 0, sizeof(*source));
+	source->dev = st->st_dev;
+	source->ino = st->st_ino;
+	source->size = st->st_size;
+	source->ctime = st->st_ctim.tv_sec;
+	source->ctime_nsec = st->st_ctim.tv_nsec;
+	source->copy_mtime = copy->st_mtim.tv_sec;
+	source->copy_mtime_nsec = copy->st_mtim.tv_nsec;
+}
+
+/* @digest may be NULL. */
+static bool is_source(int copy, int fd, struct build_id *digest)
+{
+	struct source noted, source;
+	struct stat copy_st, st;
+
+	if (fstat(copy, &copy_st) || fstat(fd, &st) || copy_st.st_size != st.st_size ||
+	    fgetxattr(copy, SOURCE_XATTR, &noted, sizeof(noted)) != sizeof(noted))
+		return false;
+
+	source__init(&source, &copy_st, &st);
+	if (memcmp(&source, &noted, offsetof(struct source, digest)))
+		return false;
+	if (digest)
+		build_id__init(digest, noted.digest, BUILD_ID_SIZE);
+	return true;
+}
+
+static void note_source(const struct addition *a, const char *path)
+{
+	struct source source;
+	struct stat copy;
+
+	/* A file that has just changed can change again and keep its time. */
+	if (!a->file->digest || a->st.st_ctime + 2 >= time(NULL) || lstat(path, &copy))
+		return;
+
+	source__init(&source, &copy, &a->st);
+	memcpy(source.digest, a->file->digest->data, BUILD_ID_SIZE);
+	lsetxattr(path, SOURCE_XATTR, &source, sizeof(source), 0);
+}
+
+/* Get the digest of @fd without reading it, if it is what the entry's @name was copied from. */
+bool build_id_store__recall(const char *entry, const char *name, int fd, struct build_id *digest)
+{
+	char path[PATH_MAX];
+	int copy = build_id_store__path(entry, name, path) ? open_regular_file(path) : -1;
+	bool known = copy >= 0 && is_source(copy, fd, digest);
+
+	if (copy >= 0)
+		close(copy);
+	return known;
+}
+
 static bool same_contents(int a, int b)
 {
 	char buf_a[16 * 1024], buf_b[sizeof(buf_a)];
 	struct stat st_a, st_b;
 	ssize_t len;
 
+	if (is_source(a, b, /*digest=*/NULL))
+		return true;
 	if (fstat(a, &st_a) || fstat(b, &st_b) || st_a.st_size != st_b.st_size)
 		return false;
 
@@ -596,6 +665,7 @@ static int __commit(struct addition *a)
 		return err;
 
 	file->created = !exists;
+	note_source(a, path);
 	make_alias(a, path);
 	return 0;
 }

@@ -46,6 +46,7 @@ int build_id_store__prepare(void);
 uid_t build_id_store__owner(void);
 int build_id_store__add(struct cache_file *file);
 bool build_id_store__has(const char *entry, int fd);
+bool build_id_store__recall(const char *entry, const char *name, int fd, struct build_id *digest);
 int build_id_store__vouch(const char *sbuild_id, int fd);
 
 bool build_id_store__first_warning(const char *key);

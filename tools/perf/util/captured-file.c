@@ -98,6 +98,17 @@ static bool is_elf(int fd)
 	return pread(fd, magic, SELFMAG, 0) == SELFMAG && !memcmp(magic, ELFMAG, SELFMAG);
 }
 
+static int get_digest(struct captured_file *f, const char *name, int fd, struct build_id *digest)
+{
+	char sbuild_id[SBUILD_ID_SIZE];
+
+	build_id__sprintf(&f->note.bid, sbuild_id);
+	if (build_id_store__recall(sbuild_id, name, fd, digest))
+		return 0;
+
+	return fd__digest(fd, digest, &f->cancel);
+}
+
 /* One id for every program would make any debug file seem to fit. */
 static void read_debug(struct captured_file *f)
 {
@@ -105,7 +116,7 @@ static void read_debug(struct captured_file *f)
 
 	fd__read_text(f->debug.fd, &text);
 	if (text.addr != f->note.text.addr || text.size != f->note.text.size ||
-	    fd__digest(f->debug.fd, &f->note.debug, &f->cancel))
+	    get_digest(f, "debug", f->debug.fd, &f->note.debug))
 		part__close(&f->debug);
 }
 
@@ -120,7 +131,7 @@ void captured_file__read(struct captured_file *f)
 
 	if (is_elf(f->elf.fd)) {
 		fd__read_text(f->elf.fd, &f->note.text);
-		err = fd__digest(f->elf.fd, &digest, &f->cancel);
+		err = get_digest(f, "elf", f->elf.fd, &digest);
 	}
 	f->open_err = fd_has_changed(f->elf.fd, &f->st) ? -ESTALE : err;
 	if (f->open_err) {

@@ -55,6 +55,20 @@ test_patchelf() {
 	expect_unnamed -i first.data
 }
 
+# A file that is untouched is not read again. This one only seems to be.
+test_overwritten_in_place() {
+	cp "$PROGRAMS/twin_a" app
+	touch -r app "$PROGRAMS/twin_b"
+	sleep 3
+	record -o first.data ./app 300
+	record -o second.data ./app 300
+	cp -p "$PROGRAMS/twin_b" app
+	record ./app 300
+	rm app
+	expect_named spin_twin_a -i second.data
+	expect_named spin_twin_b
+}
+
 test_stripped_and_whole() {
 	record -o stripped.data container stripped /app 300
 	record container alpha /app 300
