@@ -137,8 +137,10 @@ static void draw_files(struct cgtop_screen *screen, const struct cgtop_tree *tre
 	if (fd < 0)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
-		if (cgtop_health__read_file(fd, files[i], text, sizeof(text)) && *strim(text))
-			draw_field(screen, files[i], strreplace(text, '\n', ' '));
+		if (!cgtop_health__read_file(fd, files[i], text, sizeof(text)) || !*strim(text))
+			continue;
+		strreplace(text, '\n', ' ');
+		draw_field(screen, files[i], text);
 	}
 	close(fd);
 }
