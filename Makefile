@@ -21,7 +21,7 @@ help:
 	@echo 'make apply LINUX=DIR  apply the series to DIR, all or nothing'
 	@echo 'make bench [ONLY=S]   measure the series beside an unpatched kernel'
 	@echo 'make lint             run checkpatch, shellcheck, sparse and W=1'
-	@echo 'make torture [SEED=N] [OPS=N]'
+	@echo 'make torture [SEED=N] [OPS=N] [PMU=intel|hybrid|amd]'
 	@echo '                      a million random operations, under lockdep and KASAN'
 	@echo 'make verify [ONLY=S]  build every patch, and compare with an unpatched kernel'
 	@echo 'make dist             write a tarball of the last commit to build/dist'

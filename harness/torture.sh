@@ -9,26 +9,36 @@
 [[ ${OPS:=1000000} =~ ^[1-9][0-9]{0,8}$ ]] || die "OPS=$OPS is not a number from 1 to 999999999"
 
 # A seed fixes what each thread does, but not how the threads interleave.
-again="make torture SEED=$SEED OPS=$OPS"
+again="make torture SEED=$SEED OPS=$OPS${PMU:+ PMU=$PMU}"
 trap '(($? == 0)) || echo "To repeat this run: $again" >&2; rm -rf "$scratch"' EXIT
 say "$again"
 
 # Stop at the first fault, as the rest would only follow from it.
 at_once='panic_on_warn=1 sysctl.kernel.panic_on_rcu_stall=1 sysctl.kernel.hung_task_panic=1'
 
-# torture ARCH PREEMPTION PERCENT: that share of the operations, on four CPUs at once.
+# torture ARCH|PMU PREEMPTION PERCENT: that share of the operations, on four CPUs at once.
 torture() {
 	local operations=$(((OPS * $3 + 99) / 100))
 
-	use_arch "$1"
+	use_guest "$1"
 	say "$1, preemption $2: $operations operations"
 	boot -k debug-torture -P -c 4 -a "preempt=$2 $at_once" -t $((900 + operations / 20)) \
 		"stress $((SEED++)) $operations && find-leaks"
 }
 
-torture arm64 full 45
-torture arm64 none 45
+if [[ ${PMU:-} ]]; then
+	use_pmu "$PMU"
+	torture "$PMU" full 100
+	say "No fault in $OPS operations"
+	exit
+fi
+
+torture arm64 full 40
+torture arm64 none 35
 torture powerpc full 10
+torture intel full 5
+torture hybrid full 5
+torture amd none 5
 
 say "Failed allocations and suspend, with exact counts"
 use_arch arm64

@@ -15,6 +15,14 @@ use_pmu() {
 	pmu=$1
 }
 
+# use_guest ARCH|PMU: whichever of the two that is.
+use_guest() {
+	case $1 in
+	powerpc | arm64 | x86) use_arch "$1" ;;
+	*) use_pmu "$1" ;;
+	esac
+}
+
 # pmu_machine CPUS: print QEMU's options. The simulator's NMIs come from the HPET.
 pmu_machine() {
 	local threads=1
@@ -31,3 +39,21 @@ pmu_arguments() {
 
 # The patches that an unpatched kernel needs for it.
 pmu_patches() { patch_files | grep '^test-only-perf-x86-simulate-'; }
+
+# The selftests that need an x86 PMU, and have something to test on this one.
+pmu_tests() {
+	echo -n 'x86_sim_test x86_core_test x86_rdpmc_test '
+	case $pmu in
+	intel) echo -n x86_intel_test x86_threads_test ;;
+	hybrid) echo -n x86_intel_test x86_hybrid_test ;;
+	amd*) echo -n x86_amd_test ;;
+	esac
+	# Last: while other CPUs clean up after it, simulated counts are too high.
+	echo ' x86_perf_test.sh'
+}
+
+# A filter of results. Here a test that finds no PMU, or no steady count, has failed.
+refuse_pmu_skips() { sed -uE 's/^ok (.*) # SKIP (.*(PMU|watchdog|core|steadily).*)/not ok \1: \2/'; }
+
+# Under lockdep, the time that goes into multiplexing is all the error that this test allows.
+pmu_left_out='-T frequent_reads_lose_no_time'

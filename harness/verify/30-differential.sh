@@ -16,14 +16,15 @@ outcomes() {
 
 same_as_stock() { grep -q '^read.*: [1-9]' "$scratch/stock" && diff "$scratch"/{stock,"$1"}; }
 
-for guest in powerpc:11 arm64:21; do
-	use_arch "${guest%:*}"
+for guest in powerpc:11 arm64:21 intel:31 hybrid:41 amd:51; do
+	[[ ${PMU:-${guest%:*}} == "${guest%:*}" ]] || continue
+	use_guest "${guest%:*}"
 	seeds=$(seq -s ' ' "${guest#*:}" $((${guest#*:} + 9)))
 	outcomes stock stock prime-cgroup2
 	outcomes shared patched true
 	outcomes swapped patched 'echo 0 >/proc/sys/kernel/perf_event_cgroup_share'
 	for path in shared swapped; do
-		check "$arch, $path: $(wc -l <"$scratch/stock") outcomes as on stock, from seeds $seeds" \
+		check "${pmu:-$arch}, $path: $(wc -l <"$scratch/stock") outcomes as on stock, from seeds $seeds" \
 			same_as_stock $path
 	done
 done
