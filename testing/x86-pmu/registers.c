@@ -104,8 +104,9 @@ static bool find_amd(struct sim_cpu *sim, u32 msr, struct sim_register *reg)
 	case MSR_AMD64_PERF_CNTR_GLOBAL_STATUS:
 		return found(reg, global, &sim->status, 0);
 	case MSR_AMD64_PERF_CNTR_GLOBAL_STATUS_CLR:
+		/* The driver's handler writes ones to every reserved bit. */
 		reg->clears = true;
-		return found(reg, global, &sim->status, sim_present() | GLOBAL_STATUS_LBRS_FROZEN);
+		return found(reg, global, &sim->status, U64_MAX);
 	default:
 		return false;
 	}
