@@ -171,9 +171,9 @@ for width in 80 200; do
 	term send-keys t 3 Enter
 	expect "$at t keeps the first rows" rows_differ 3
 	term send-keys t Enter / Enter f Down Enter
-	expect "$at Enter goes into a subtree" first_row_is '[0-9] +/kubepods.*burstable.slice$|[0-9] +/k.*>$'
+	expect "$at Enter goes into a subtree" shows ': 241 cgroups.*, in /kubepods.slice/k'
 	term send-keys Down Enter
-	expect "$at and into a pod" eval "shows ': 2 cgroups' && shows '[0-9] +app$'"
+	expect "$at and into a pod" eval "shows ': 2 cgroups' && shows '  app$'"
 	term send-keys u BSpace
 	expect "$at u and Backspace go out" shows ': 242 cgroups'
 	term send-keys p
