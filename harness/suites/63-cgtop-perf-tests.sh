@@ -30,4 +30,4 @@ boot_cgtop -k debug -a psi=1 -q -icount -q shift=3,sleep=off \
 	THRASH_FILE=/dev/ram0 /tests/cgtop_why.sh'
 
 use_pmu hybrid
-boot_cgtop /tests/cgtop_cores.sh
+boot_cgtop -k debug /tests/cgtop_cores.sh
