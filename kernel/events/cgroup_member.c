@@ -148,17 +148,21 @@ static void __attach(void *data)
  */
 static void call_on_cpu(struct attachment *a, void (*func)(void *))
 {
-	guard(mutex)(&perf_cpu_ctx(a->cpu)->ctx.mutex);
+	struct perf_event_context *ctx = &perf_cpu_ctx(a->cpu)->ctx;
+	bool offline = false;
 
-	while (perf_cpu_ctx_call(a->cpu, func, a)) {
-		guard(raw_spinlock_irq)(&perf_cpu_ctx(a->cpu)->ctx.lock);
+	guard(mutex)(&ctx->mutex);
+
+	while (!offline && perf_cpu_ctx_call(a->cpu, func, a)) {
+		raw_spin_lock_irq(&ctx->lock);
+		offline = !cpu_online(a->cpu);
 
 		/* It comes back in its idle task, in the root cgroup. */
-		if (!cpu_online(a->cpu)) {
+		if (offline) {
 			a->task = &init_task;
 			func(a);
-			return;
 		}
+		raw_spin_unlock_irq(&ctx->lock);
 	}
 }
 

@@ -47,7 +47,7 @@ struct perf_tree {
 	struct perf_reading	sum;
 	u64			estimate;
 
-	struct mutex		read_mutex;
+	struct mutex		read_mutex;	/* for what follows */
 	void			*buffer;
 	size_t			next;
 	size_t			end;

@@ -85,10 +85,10 @@ static void drain_nodes(struct list_head *nodes)
 		end = batch_end(nodes, first);
 
 		for_each_possible_cpu(cpu) {
-			guard(raw_spinlock_irq)(&perf_cpu_ctx(cpu)->ctx.lock);
-
+			raw_spin_lock_irq(&perf_cpu_ctx(cpu)->ctx.lock);
 			for (node = first; node != end; node = list_next_entry(node, entry))
 				drain_cell(node, cpu);
+			raw_spin_unlock_irq(&perf_cpu_ctx(cpu)->ctx.lock);
 		}
 
 		for (; first != end; first = list_next_entry(first, entry)) {
@@ -162,8 +162,11 @@ void perf_report_begin(struct perf_event *event)
 				continue;
 
 			/* A switch may have queued them just after their turn above. */
-			for_each_reported(member, event)
-				list_node(perf_node_find(node->cgrp, member->share.private), &report);
+			for_each_reported(member, event) {
+				struct perf_tree *tree = member->share.private;
+
+				list_node(perf_node_find(node->cgrp, tree), &report);
+			}
 			if (!cgroup_subsys_on_dfl(perf_event_cgrp_subsys))
 				list_renamed_ancestors(node, &report);
 			cond_resched();

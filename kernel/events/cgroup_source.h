@@ -109,7 +109,7 @@ void perf_source_toggle(struct perf_source_cpu *sc);
 static __always_inline void perf_source_use_software(struct perf_source_cpu *sc, const int sign)
 {
 	sc->wanted -= sign;
-	if (sc->wanted == (sign < 0))
+	if (sc->wanted == (sign < 0 ? 1 : 0))
 		perf_source_toggle(sc);
 }
 

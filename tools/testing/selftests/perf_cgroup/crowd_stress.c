@@ -118,13 +118,12 @@ static void judge_tree(int fd)
 
 	tree_read(&tree);
 	for (int i = 0; i < NR_CGROUPS; i++) {
-		struct perf_cgroup_record record;
+		char *name = strndupa(names[i], strlen(names[i]) - 1);
+		struct perf_cgroup_record record = tree_find(&tree, name);
+		struct reading times = { 0, record.time_enabled, record.time_running };
 
-		record = tree_find(&tree, strndupa(names[i], strlen(names[i]) - 1));
 		if (has_job[i])
-			judge("tree", i, (struct reading) { 0, record.time_enabled,
-							    record.time_running },
-			      record.estimate, 1);
+			judge("tree", i, times, record.estimate, 1);
 	}
 }
 

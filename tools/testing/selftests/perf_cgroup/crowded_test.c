@@ -34,9 +34,10 @@ static void expect_fair(struct __test_metadata *_metadata, struct reading *readi
 	EXPECT_GE((int)(100 * mean * nr), 95);
 
 	for (int i = 0; i < nr; i++) {
+		int permille = 1000 * scaled_count(readings[i]) / (UNITS * work_unit());
+
 		EXPECT_GE((int)(100 * running_share(readings[i]) / mean), 80);
-		EXPECT_LE(abs((int)(1000 * scaled_count(readings[i]) / (UNITS * work_unit())) - 1000),
-			  20);
+		EXPECT_LE(abs(permille - 1000), 20);
 	}
 }
 
@@ -62,17 +63,29 @@ static void take_turns(struct __test_metadata *_metadata, int cgroups, int group
 	}
 }
 
-#define CROWDED_TEST(name, ...)							\
-	TEST_F_TIMEOUT(cg, name, 600)						\
-	{									\
-		if (!have_pmu())						\
-			SKIP(return, NO_PMU);					\
-		take_turns(_metadata, __VA_ARGS__);				\
-	}
+TEST_F_TIMEOUT(cg, two_busy_cgroups_with_four_groups, 600)
+{
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
 
-CROWDED_TEST(two_busy_cgroups_with_four_groups, 2, 4, 3, 0, 0)
-CROWDED_TEST(three_busy_cgroups_with_forty_events, 3, 40, 1, 0, 0)
-CROWDED_TEST(tasks_that_wake_on_the_tick, 2, 4, 3, 1000000, 4 * NSEC_PER_MSEC)
+	take_turns(_metadata, 2, 4, 3, 0, 0);
+}
+
+TEST_F_TIMEOUT(cg, three_busy_cgroups_with_forty_events, 600)
+{
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
+	take_turns(_metadata, 3, 40, 1, 0, 0);
+}
+
+TEST_F_TIMEOUT(cg, tasks_that_wake_on_the_tick, 600)
+{
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
+	take_turns(_metadata, 2, 4, 3, 1000000, 4 * NSEC_PER_MSEC);
+}
 
 /* Returns the interval that the first core PMU had. */
 static long set_mux_interval(long ms)
@@ -236,10 +249,14 @@ static long timer_interrupts(void)
 	char line[256];
 	long nr = -1;
 
-	while (list && fgets(line, sizeof(line), list) && sscanf(line, " .nr_events : %ld", &nr) < 1)
-		;
-	if (list)
-		fclose(list);
+	if (!list)
+		return -1;
+
+	while (fgets(line, sizeof(line), list)) {
+		if (sscanf(line, " .nr_events : %ld", &nr) == 1)
+			break;
+	}
+	fclose(list);
 
 	return nr;
 }

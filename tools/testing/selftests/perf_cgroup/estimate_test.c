@@ -94,7 +94,8 @@ TEST_F_TIMEOUT(cg, each_cpu_is_scaled_by_its_own_times, 300)
 	ASSERT_EQ(sizeof(group), read(leader, &group, sizeof(group)));
 	EXPECT_LT(group.running, group.enabled);
 	for (int i = 0; i < 2; i++) {
-		struct reading first = read_event(per_cpu[0][i]), second = read_event(per_cpu[1][i]);
+		struct reading first = read_event(per_cpu[0][i]);
+		struct reading second = read_event(per_cpu[1][i]);
 		__u64 expected = scaled_count(first) + scaled_count(second);
 
 		EXPECT_EQ(first.count + second.count, group.member[i].count);

@@ -73,7 +73,7 @@ static void replace(struct slot *slot, int fd, const struct slot *new)
 	slot->cpu = new->cpu;
 	slot->name = new->name;
 	slot->tree = new->tree;
-	strcpy(slot->kind, new->kind);
+	memcpy(slot->kind, new->kind, sizeof(slot->kind));
 	slot->serial++;
 	slot->last = (struct reading) { };
 	pthread_mutex_unlock(&slot->lock);
@@ -94,7 +94,8 @@ static struct perf_event_attr random_attr(void)
 	static const __u64 software[] = {
 		PERF_COUNT_SW_CONTEXT_SWITCHES, PERF_COUNT_SW_PAGE_FAULTS, PERF_COUNT_SW_CPU_CLOCK,
 	};
-	struct perf_event_attr attr = (have_cycles ? cycles_attr : distinct_attr)(pick(pick(2) ? 3 : 16));
+	int n = pick(pick(2) ? 3 : 16);
+	struct perf_event_attr attr = have_cycles ? cycles_attr(n) : distinct_attr(n);
 
 	if (!pick(3))
 		attr = event_attr(PERF_TYPE_SOFTWARE, software[pick(ARRAY_SIZE(software))]);

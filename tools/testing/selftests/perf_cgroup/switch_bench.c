@@ -175,7 +175,8 @@ static void watch_default_events(const struct bench_case *c)
 
 static void run_software_elsewhere(const struct bench_case *c)
 {
-	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CONTEXT_SWITCHES);
+	struct perf_event_attr attr = event_attr(PERF_TYPE_SOFTWARE,
+						 PERF_COUNT_SW_CONTEXT_SWITCHES);
 
 	for (attr.config2 = 0; attr.config2 < c->n; attr.config2++)
 		add_attr("another", attr);

@@ -297,7 +297,8 @@ TEST_F(cg, errors)
 	attr.cgroup_fd = dir;
 	EXPECT_EQ(-EINVAL, try_open(attr, -1, 0, -1, both));
 	EXPECT_EQ(-EINVAL, try_open(attr, 0, -1, -1, both));
-	EXPECT_EQ(-EINVAL, try_open(attr, dir, 0, -1, PERF_FLAG_PID_CGROUP | PERF_FLAG_CGROUP_TREE));
+	EXPECT_EQ(-EINVAL, try_open(attr, dir, 0, -1,
+				    PERF_FLAG_PID_CGROUP | PERF_FLAG_CGROUP_TREE));
 	EXPECT_EQ(-EBADF, try_open_tree(attr, -1, -1));
 	EXPECT_EQ(-EINVAL, try_open_tree(attr, dir, sum));
 	EXPECT_EQ(-EINVAL, try_open_attr(attr, dir, -1, tree));

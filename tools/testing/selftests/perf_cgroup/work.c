@@ -114,7 +114,8 @@ static void work_in_bursts(int units, __u64 burst, __u64 period)
 
 		run_instructions(burst);
 		next += period;
-		ts = (struct timespec) { next / (1000 * NSEC_PER_MSEC), next % (1000 * NSEC_PER_MSEC) };
+		ts.tv_sec = next / (1000 * NSEC_PER_MSEC);
+		ts.tv_nsec = next % (1000 * NSEC_PER_MSEC);
 		clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &ts, NULL);
 	}
 }
