@@ -13,3 +13,6 @@ on() {
 
 # QEMU records branches on no other.
 on powerpc POWER10 drivers_test
+
+# Event counters that are 64 bits wide, and so are never chained.
+on arm64 max,pauth=off drivers_test counts_test

@@ -173,6 +173,168 @@ TEST_F(cg, refused_event_sets_no_branch_filter)
 	EXPECT_GT(profile_work(cpu).loops, SAMPLES_PER_UNIT / 2);
 }
 
+#elif defined(__aarch64__)
+
+#define MAX_COUNTERS	32
+
+/* In config1 of PMUv3 */
+#define ARM_LONG	0x1
+#define ARM_RDPMC	0x2
+
+static struct perf_event_attr cycles_attr(__u64 config1)
+{
+	struct perf_event_attr attr = event_attr(PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
+
+	attr.config1 = config1;
+	return attr;
+}
+
+/* How many events that count work fit on the PMU, which is the largest group. */
+static int nr_counters(void)
+{
+	int fds[MAX_COUNTERS + 1], n;
+
+	for (n = 0; n <= MAX_COUNTERS; n++) {
+		fds[n] = try_open(work_attr(), -1, 0, n ? fds[0] : -1, 0);
+		if (fds[n] < 0)
+			break;
+	}
+	for (int i = 0; i < n; i++)
+		close(fds[i]);
+
+	return n;
+}
+
+#define EXPECT_ALWAYS_ON(fd) do {					\
+	struct reading reading = read_event(fd);			\
+									\
+	EXPECT_GT(reading.count, 0);					\
+	EXPECT_EQ(reading.enabled, reading.running);			\
+} while (0)
+
+/* The task's events are added without rescheduling those of the CPU. */
+TEST_F(cg, cycles_move_to_the_cycle_counter)
+{
+	int fds[MAX_COUNTERS], n, cycles;
+	__u64 before;
+
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
+	n = nr_counters();
+	enter("a");
+	open_cgroup(cycles_attr(0), "a", 0, -1);
+	cycles = open_cpu(cycles_attr(0));
+	leave();
+
+	for (int i = 0; i < n; i++)
+		fds[i] = open_task(work_attr());
+	before = read_event(cycles).count;
+	work(1);
+
+	for (int i = 0; i < n; i++)
+		EXPECT_COUNTED(1, fds[i]);
+	EXPECT_ALWAYS_ON(cycles);
+	EXPECT_GT(read_event(cycles).count, before);
+}
+
+TEST_F(cg, events_move_to_free_a_pair)
+{
+	struct perf_event_attr attr = work_attr();
+	int fds[MAX_COUNTERS], n, chained;
+
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
+	n = nr_counters() / 2;
+	if (n < 2)
+		SKIP(return, "needs four event counters");
+
+	/* Every other counter is the cgroup's. */
+	enter("a");
+	for (int i = 0; i < n; i++) {
+		open_cgroup(distinct_attr(i), "a", 0, -1);
+		fds[i] = open_cpu(work_attr());
+	}
+	work(1);
+	leave();
+
+	attr.config1 = ARM_LONG;
+	chained = open_task(attr);
+	work(1);
+
+	EXPECT_COUNTED(1, chained);
+	for (int i = 0; i < n; i++)
+		EXPECT_COUNTED(2, fds[i]);
+}
+
+TEST_F(cg, long_cycles_take_the_cycle_counter)
+{
+	int narrow, wide, n, last = -1;
+
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
+	n = nr_counters();
+	enter("a");
+	narrow = open_cgroup(cycles_attr(0), "a", 0, -1);
+	wide = open_cpu(cycles_attr(ARM_LONG));
+	for (int i = 1; i < n; i++)
+		last = open_task(work_attr());
+	work(1);
+
+	EXPECT_COUNTED(1, last);
+	EXPECT_ALWAYS_ON(narrow);
+	EXPECT_ALWAYS_ON(wide);
+}
+
+/* User space cannot read a pair, so no other counter will do. */
+TEST_F(cg, long_cycles_for_user_space_take_the_cycle_counter)
+{
+	int narrow, wide;
+
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
+	enter("a");
+	narrow = open_cgroup(cycles_attr(0), "a", 0, -1);
+	wide = open_task(cycles_attr(ARM_LONG | ARM_RDPMC));
+	work(1);
+
+	EXPECT_ALWAYS_ON(narrow);
+	EXPECT_ALWAYS_ON(wide);
+}
+
+/* What a read finds that @fd has gained, with its low half set to wrap after @events. */
+static __u64 gain_near_carry(int fd, __u64 events)
+{
+	__u64 period = (1ULL << 32) + events, before = read_event(fd).count;
+
+	control(fd, PERF_EVENT_IOC_PERIOD, (unsigned long)&period);
+	return read_event(fd).count - before;
+}
+
+/* The carry comes at each instruction in turn, from the ioctl to after the read. */
+TEST_F(cg, carry_during_the_read_of_a_pair)
+{
+	struct perf_event_attr attr = work_attr();
+	__u64 span;
+	int fd;
+
+	if (!have_pmu())
+		SKIP(return, NO_PMU);
+
+	attr.config1 = ARM_LONG;
+	attr.sample_period = 1ULL << 40;
+	fd = open_task(attr);
+	if (gain_near_carry(fd, 1) > INT_MAX)
+		SKIP(return, "the PMU does not implement CHAIN");
+
+	span = gain_near_carry(fd, INT_MAX);
+	for (__u64 events = 1; events < span; events++)
+		ASSERT_LE(gain_near_carry(fd, events), INT_MAX);
+}
+
 #endif
 
 /* Reads between overflows change neither the count nor the period. */
