@@ -7,7 +7,9 @@
 
 #include <asm/cpu.h>
 #include <asm/msr.h>
-#include <asm/nmi.h>
+
+/* <linux/nmi.h> includes this only with ACPI. */
+#include "../../arch/x86/include/asm/nmi.h"
 
 /* Each does what the real one does, if it does not concern a simulated PMU. */
 int pmu_sim_rdmsr_safe(u32 msr, u64 *value);
