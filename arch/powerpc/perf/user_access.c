@@ -24,7 +24,9 @@
 /* Problem state knows each of the PMU's registers by a number this much lower. */
 #define USER_SPR_OFFSET	16
 
-/* Guards user_mappings(). Several processes can map one event. */
+int power_pmu_nr_mappings __read_mostly;
+
+/* Guards that and user_mappings(). Several processes can map one event. */
 static DEFINE_MUTEX(mappings_mutex);
 
 static void rewrite_mmcr0(void *pmu)
@@ -42,10 +44,11 @@ static void count_mapping(struct perf_event *event, int change)
 
 	guard(mutex)(&mappings_mutex);
 	WRITE_ONCE(user_mappings(event), user_mappings(event) + change);
+	WRITE_ONCE(power_pmu_nr_mappings, power_pmu_nr_mappings + change);
 
 	/*
 	 * Pairs with the mb() in power_pmu_enable(). A CPU that is adding the
-	 * event either is seen here or sees the new number.
+	 * event either is seen here or sees the new numbers.
 	 */
 	smp_mb();
 	cpu = READ_ONCE(event->oncpu);
