@@ -15,6 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <sys/stat.h>
 #include <linux/hash.h>
 #include <linux/kernel.h>
 #include "build-id-store.h"
@@ -190,13 +191,21 @@ static bool is_the_binary(struct dso *dso, int fd)
 	return same;
 }
 
+/* Once its task has exited, a container's path leads to a file of the host. */
 static bool is_at_path(struct dso *dso, const char *path)
 {
 	struct dso_note *note = dso__note(dso);
+	struct stat st;
 
-	if (!note->at_path)
-		note->at_path = is_the_binary(dso, open_here(path)) ? 1 : -1;
-	return note->at_path > 0;
+	if (stat(path, &st))
+		return false;
+
+	if (st.st_dev != note->checked.st_dev || st.st_ino != note->checked.st_ino ||
+	    memcmp(&st.st_ctim, &note->checked.st_ctim, sizeof(st.st_ctim))) {
+		note->checked = st;
+		note->is_binary = is_the_binary(dso, open_here(path));
+	}
+	return note->is_binary;
 }
 
 /**

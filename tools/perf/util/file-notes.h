@@ -3,6 +3,7 @@
 #define __PERF_FILE_NOTES_H
 
 #include <stdbool.h>
+#include <sys/stat.h>
 #include <linux/rbtree.h>
 #include <linux/types.h>
 #include "build-id.h"
@@ -64,7 +65,8 @@ struct file_note {
  * @elf_entry: The entry that has the file, or "".
  * @debug_entry: The entry that has a file with further symbols, or "".
  * @debug_name: The name of that file in it.
- * @at_path: 1 if the file is at its path, -1 if it is not, and 0 until that is known.
+ * @checked: The file that was last found at its path.
+ * @is_binary: That is the one that ran.
  */
 struct dso_note {
 	struct file_note	file;
@@ -72,7 +74,8 @@ struct dso_note {
 	char			elf_entry[SBUILD_ID_SIZE];
 	char			debug_entry[SBUILD_ID_SIZE];
 	const char		*debug_name;
-	int			at_path;
+	struct stat		checked;
+	bool			is_binary;
 };
 
 /* Does the note say more of a binary than its build id would? */
