@@ -84,7 +84,7 @@ test_one_tmp_for_two() {
 # Start a JIT that has written its map, and spins when $RELEASE is run.
 start_jit() {
 	mkfifo go
-	container jit /app jit_code wait keep-pid <>go >ready &
+	container jit /app jit_code wait <>go >ready &
 	WAITING=$!
 	RELEASE="trap 'exit 0' TERM; echo >go; eventually test ! -e /proc/$WAITING/exe"
 	eventually test -s ready

@@ -126,7 +126,7 @@ build_programs() {
 		set -e
 		if [ "$1" != --inside ]; then
 			# Keep the pid of one that waits.
-			[ $# -gt 3 ] || [ ! -e /proc/self/ns/pid ] || pids=-pf
+			[ "${4:-}" = wait ] || [ ! -e /proc/self/ns/pid ] || pids=-pf
 			exec unshare -m ${pids:-} "$0" --inside "$@"
 		fi
 		program=${0%/*}/$2 path=$3 root=$(mktemp -d "$HOME/root.XXXXXX")
