@@ -257,20 +257,13 @@ TEST_F(cg, oversized_group)
 	EXPECT_COUNTED(1, leader);
 }
 
-static bool set_memory_controller(const char *name, char *change)
-{
-	return !cg_write(cgroup_path(name, ""), "cgroup.subtree_control", change);
-}
-
 /* In a child, as a memory cgroup is not freed while a page is charged to it. */
 TEST_F(cg, charged_to_the_opener)
 {
-	bool was_on = !cg_read_strstr(cgroup_path("/", ""), "cgroup.subtree_control", "memory");
 	const int nr = 900;
 
-	if (variant->version != 2 || !set_memory_controller("/", "+memory"))
+	if (variant->version != 2 || !enable_memory_controller())
 		SKIP(return, "needs the memory controller on cgroup v2");
-	ASSERT_TRUE(set_memory_controller("", "+memory"));
 
 	if (!fork()) {
 		char *current = strdupa(cgroup_path("opener", "memory.current"));
@@ -286,9 +279,6 @@ TEST_F(cg, charged_to_the_opener)
 		_exit(0);
 	}
 	wait(NULL);
-
-	EXPECT_TRUE(set_memory_controller("", "-memory"));
-	EXPECT_TRUE(was_on || set_memory_controller("/", "-memory"));
 }
 
 TEST_HARNESS_MAIN

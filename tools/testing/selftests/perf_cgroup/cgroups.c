@@ -11,7 +11,7 @@
 #include "helpers.h"
 
 static char root[256];
-static bool mounted;
+static bool mounted, added_memory;
 static int first_hierarchy, first_alive;
 
 static void controller_state(int *hierarchy, int *alive)
@@ -76,6 +76,20 @@ const char *cgroups_setup(int version)
 	return NULL;
 }
 
+static bool control_subtree(const char *name, char *change)
+{
+	return !cg_write(cgroup_path(name, ""), "cgroup.subtree_control", change);
+}
+
+/* For the first level of the scratch tree, until the teardown. */
+bool enable_memory_controller(void)
+{
+	if (cg_read_strstr(cgroup_path("/", ""), "cgroup.subtree_control", "memory"))
+		added_memory = control_subtree("/", "+memory");
+
+	return control_subtree("", "+memory");
+}
+
 static int remove_dir(const char *path, const struct stat *st, int type, struct FTW *ftw)
 {
 	return type == FTW_DP ? rmdir(path) : 0;
@@ -89,6 +103,9 @@ bool cgroups_teardown(void)
 	stop_workers();
 	leave();
 	closefrom(STDERR_FILENO + 1);
+	if (added_memory && !(control_subtree("", "-memory") && control_subtree("/", "-memory")))
+		err(1, "disabling the memory controller");
+	added_memory = false;
 	if (nftw(cgroup_path("", ""), remove_dir, 16, FTW_DEPTH))
 		err(1, "removing %s", cgroup_path("", ""));
 

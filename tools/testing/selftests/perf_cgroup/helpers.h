@@ -32,6 +32,7 @@
 
 const char *cgroups_setup(int version);
 bool cgroups_teardown(void);
+bool enable_memory_controller(void);
 int cgroups_alive(void);
 bool wait_for_cgroups(int alive);
 const char *cgroup_path(const char *name, const char *file);

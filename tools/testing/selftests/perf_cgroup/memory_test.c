@@ -4,7 +4,6 @@
  * turn: the call gives ENOMEM or the event swaps, and nothing is left behind.
  */
 
-#include "../cgroup/cgroup_util.h"
 #include "attr.h"
 #include "fixture.h"
 
@@ -163,8 +162,7 @@ TEST_F_TIMEOUT(afterwards, the_opener_pays, 600)
 	int dir = cgroup("a");
 	char name[16];
 
-	if (cg_write(cgroup_path("/", ""), "cgroup.subtree_control", "+memory") ||
-	    cg_write(cgroup_path("", ""), "cgroup.subtree_control", "+memory"))
+	if (!enable_memory_controller())
 		SKIP(return, "needs the memory controller");
 
 	/* A source has an event on each CPU. */

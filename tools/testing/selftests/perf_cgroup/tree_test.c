@@ -97,7 +97,6 @@ TEST_F(cg, the_root_is_removed)
 	EXPECT_WORK(1, tree.total.count);
 }
 
-/* Exactly, against an event that takes another way to the same counter. */
 /* That ends the tree, although the directory of its root stays. */
 TEST_F(cg, the_controller_moves_to_v1_and_back)
 {
@@ -118,6 +117,7 @@ TEST_F(cg, the_controller_moves_to_v1_and_back)
 	EXPECT_WORK(variant->version == 2 ? 1 : 2, tree.total.count);
 }
 
+/* Exactly, against an event that takes another way to the same counter. */
 TEST_F_TIMEOUT(cg, nothing_is_lost, 120)
 {
 	int sum = open_all_cpus(work_attr(), "a", -1);
@@ -185,6 +185,7 @@ TEST_F(cg, a_short_or_bad_buffer_loses_nothing)
 
 TEST_F(cg, a_rename_above)
 {
+	char *before = strdupa(cgroup_path("a/before", ""));
 	struct tree tree = watch("a");
 
 	if (variant->version != 1)
@@ -192,7 +193,7 @@ TEST_F(cg, a_rename_above)
 
 	work_in("a/before/x/y", 1);
 	tree_read(&tree);
-	ASSERT_EQ(0, rename(strdupa(cgroup_path("a/before", "")), cgroup_path("a/after", "")));
+	ASSERT_EQ(0, rename(before, cgroup_path("a/after", "")));
 	work_in("a/after/x/y", 1);
 	tree_read(&tree);
 	EXPECT_EQ(2, tree.reported);
@@ -319,19 +320,20 @@ TEST_F(cg, errors)
 TEST_F_TIMEOUT(cg, mkdir_survives_the_tree_s_failed_allocations, 600)
 {
 	struct tree tree = watch("a");
-	int folded = 0, nth = 0;
+	int folded = 0, tries = 0;
 	bool injected = true;
 
 	if (!can_fail_allocations())
 		SKIP(return, "needs CONFIG_FAILSLAB and debugfs");
 
+	/* Each several times: what one mkdir leaves in a cache, the next need not allocate. */
 	while (injected) {
 		char name[16], *path;
 		bool made;
 
-		sprintf(name, "a/%d", ++nth);
+		sprintf(name, "a/%d", tries);
 		path = strdupa(cgroup_path(name, ""));
-		fail_allocation(nth);
+		fail_allocation(1 + tries++ / 4);
 		made = !mkdir(path, 0755);
 		injected = allocation_failed();
 		tree_read(&tree);
