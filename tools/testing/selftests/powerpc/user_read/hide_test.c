@@ -204,7 +204,7 @@ TEST_F(watched, from_execute_only_code)
 			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	unsigned long value;
 
-	ASSERT_NE(MAP_FAILED, page);
+	ASSERT_TRUE(page != MAP_FAILED);
 	memcpy(page, code, sizeof(code));
 	ASSERT_EQ(0, mprotect(page, getpagesize(), PROT_EXEC));
 
