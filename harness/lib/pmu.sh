@@ -54,6 +54,3 @@ pmu_tests() {
 
 # A filter of results. Here a test that finds no PMU, or no steady count, has failed.
 refuse_pmu_skips() { sed -uE 's/^ok (.*) # SKIP (.*(PMU|watchdog|core|steadily).*)/not ok \1: \2/'; }
-
-# Under lockdep, the time that goes into multiplexing is all the error that this test allows.
-pmu_left_out='-T frequent_reads_lose_no_time'

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The cgroup selftests, in each guest. x86 has no PMU to offer, so it brings
-# lockdep, preemption, fault injection and CPUs that really run in parallel.
+# The cgroup selftests, in each guest. x86 has no PMU here, and brings lockdep,
+# preemption, fault injection and CPUs that really run in parallel.
 
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/../lib.sh"

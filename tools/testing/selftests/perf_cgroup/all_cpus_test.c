@@ -238,13 +238,12 @@ TEST_F(cg, only_counts)
 	EXPECT_COUNTED(1, fd);
 }
 
-#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
-
 TEST_F(cg, oversized_group)
 {
 	int dir = cgroup("a"), leader = open_all_cpus(work_attr(), "a", -1);
 	int fd, nr = 0;
 
+	stop_watchdog();
 	do {
 		fd = try_open_attr(work_attr(), dir, -1, leader);
 	} while (++nr <= MAX_MEMBERS && fd >= 0);
@@ -252,8 +251,6 @@ TEST_F(cg, oversized_group)
 	EXPECT_EQ(have_pmu() ? -EINVAL : -E2BIG, fd);
 	EXPECT_PATHS("a", nr, 0);
 	work_in("a", 1);
-	if (!read_event(leader).running && !access(WATCHDOG, F_OK) && get_number(WATCHDOG))
-		SKIP(return, "the watchdog holds a counter that the largest group needs");
 	EXPECT_COUNTED(1, leader);
 }
 

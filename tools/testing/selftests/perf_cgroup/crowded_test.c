@@ -273,6 +273,7 @@ TEST_F(cg, no_short_turns_while_nothing_fits)
 	if (before < 0)
 		SKIP(return, "needs /proc/timer_list");
 
+	stop_watchdog();
 	hog.pinned = 1;
 	hog.exclusive = 1;
 	must(try_open(hog, -1, 0, -1, 0));

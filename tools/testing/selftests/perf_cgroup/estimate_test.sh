@@ -36,9 +36,9 @@ watch() {
 	until [ -e "$file.ready" ]; do sleep 0.01; done
 }
 
-# count FILE EVENT
+# count FILE EVENT: with two kinds of core, the name of a PMU comes before it.
 count() {
-	awk -F, -v event="$2" '$3 == event { sum += $1 } $4 == event { sum += $2 }
+	awk -F, -v event="$2" '$3 ~ event { sum += $1 } $4 ~ event { sum += $2 }
 		END { printf "%.0f", sum }' "$tmp/$1"
 }
 
@@ -77,9 +77,9 @@ kill $hog
 # shellcheck disable=SC2086 # one word a process
 wait $watchers
 
-cycles=$(count truth cycles:D)
-instructions=$(count truth instructions:D)
-awk -F, '$3 == "instructions" { printf "# the scaled sum is %.0f\n", $1 * 100 / $6 }' "$tmp/raw"
+cycles=$(count truth cycles)
+instructions=$(count truth instructions)
+awk -F, '$3 ~ /instructions/ && $6 > 0 && $1 + 0 { printf "# the scaled sum is %.0f\n", $1 * 100 / $6 }' "$tmp/raw"
 check stat "$instructions" "$(count lone instructions)"
 check stat-leader "$cycles" "$(count group cycles)"
 check stat-member "$instructions" "$(count group instructions)"

@@ -48,6 +48,7 @@ FIXTURE_SETUP(cg)
 FIXTURE_TEARDOWN(cg)
 {
 	set_online(1, true);
+	restore_watchdog();
 	set_number(SHARE_SYSCTL, self->sysctl);
 	EXPECT_TRUE(cgroups_teardown());
 }

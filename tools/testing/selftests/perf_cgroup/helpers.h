@@ -22,6 +22,7 @@
 #define NSEC_PER_MSEC	1000000ULL
 #define NOBODY		65534
 #define SHARE_SYSCTL	"/proc/sys/kernel/perf_event_cgroup_share"
+#define WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
 
 /* The documented limits. */
 #define MAX_SOURCES	1024	/* for each user */
@@ -46,6 +47,8 @@ long on_path(const char *name, const char *path);
 long get_number(const char *file);
 void set_number(const char *file, long value);
 bool set_online(int cpu, bool online);
+void stop_watchdog(void);
+void restore_watchdog(void);
 void raise_fd_limit(void);
 long kernel_bytes(void);
 bool can_fail_allocations(void);

@@ -13,6 +13,13 @@ static void work_on_cpu1(int units)
 	pin(0);
 }
 
+/* In software: with two kinds of core, the driver says ENOENT for an offline CPU. */
+static int try_cpu1(void)
+{
+	return try_open(event_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS), cgroup("a"), 1,
+			-1, PERF_FLAG_PID_CGROUP);
+}
+
 TEST_F(cg, hotplug_ends_events_for_good)
 {
 	int leader = open_cgroup(work_attr(), "a", 1, -1);
@@ -27,7 +34,7 @@ TEST_F(cg, hotplug_ends_events_for_good)
 		SKIP(return, "CPU 1 cannot go offline");
 	EXPECT_PATHS("a", 0, 0);
 	EXPECT_COUNTED(1, leader);
-	EXPECT_EQ(-ENODEV, try_open(work_attr(), cgroup("a"), 1, -1, PERF_FLAG_PID_CGROUP));
+	EXPECT_EQ(-ENODEV, try_cpu1());
 	last = read_event(root);
 	EXPECT_GE(last.count, work_unit());
 
@@ -72,7 +79,7 @@ TEST_F(cg, cpu_on_its_way_up_takes_no_event)
 
 	if (!set_online(1, false) || cg_write(CPU1_HOTPLUG, "target", state + strspn(state, " ")))
 		SKIP(return, "needs CONFIG_CPU_HOTPLUG_STATE_CONTROL");
-	EXPECT_EQ(-ENODEV, try_open(work_attr(), cgroup("a"), 1, -1, PERF_FLAG_PID_CGROUP));
+	EXPECT_EQ(-ENODEV, try_cpu1());
 }
 
 /* It is removed from here, and must not be taken for one of this CPU's. */

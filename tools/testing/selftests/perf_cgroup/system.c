@@ -9,6 +9,7 @@
 #define FAILSLAB	"/sys/kernel/debug/failslab/"
 
 static int fail_nth;
+static bool stopped_watchdog;
 
 long get_number(const char *file)
 {
@@ -35,6 +36,20 @@ bool set_online(int cpu, bool online)
 
 	sprintf(path, "/sys/devices/system/cpu/cpu%d/online", cpu);
 	return write_text(path, online ? "1" : "0", 1) == 1;
+}
+
+/* Free the counter that the hard-lockup watchdog holds, if there is one. */
+void stop_watchdog(void)
+{
+	stopped_watchdog = !access(WATCHDOG, F_OK) && get_number(WATCHDOG);
+	if (stopped_watchdog)
+		set_number(WATCHDOG, 0);
+}
+
+void restore_watchdog(void)
+{
+	if (stopped_watchdog)
+		set_number(WATCHDOG, 1);
 }
 
 void raise_fd_limit(void)

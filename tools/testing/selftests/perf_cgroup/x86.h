@@ -13,7 +13,6 @@
 #include "fixture.h"
 
 #define PMUS		"/sys/bus/event_source/devices/"
-#define WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
 
 #define UNSTEADY	"the work does not cause this event steadily"
 
