@@ -9,6 +9,7 @@ for name in ${PMU:-intel hybrid amd amd-v1}; do
 	use_pmu "$name"
 	boot -k stock "MACHINE='stock $pmu' OPTIONS='-f global' run-selftests perf_cgroup x86_sim_test" |
 		refuse_pmu_skips
-	boot -k debug -t 3000 "run-selftests perf_cgroup x86_mix_test $(pmu_tests)
+	boot -t 3000 "run-selftests perf_cgroup $(pmu_tests)" | refuse_pmu_skips
+	boot -k debug -t 3000 "run-selftests perf_cgroup x86_mix_test
 		crowds $(seq -s ' ' 10)" | refuse_pmu_skips
 done
