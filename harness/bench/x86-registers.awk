@@ -29,10 +29,11 @@ function table(pmu,	i) {
 	print ""
 }
 
+# The timer does not fire equally often in two runs.
 function against_stock(pmu, path, name) {
 	if ((pmu, "stock", name) in total)
 		target(name ": " path ", all accesses", total[pmu, path, name], "<=",
-		       total[pmu, "stock", name])
+		       1.01 * total[pmu, "stock", name])
 }
 
 function targets(pmu, name) {

@@ -6,6 +6,9 @@
  * cgroups that have run or were in trouble, and a few of the rest in turn. One
  * that is passed over shows no stall, and the memory that it last had. Should it
  * have stalled without ever running, that shows when it is next read.
+ *
+ * A stall is also one of each ancestor's. So a pressure file is not read at all
+ * while the total of an ancestor has stood still since it last was.
  */
 #include <fcntl.h>
 #include <math.h>
@@ -61,6 +64,20 @@ static double percent(u64 before, u64 after, u64 whole)
 	return after == before ? 0 : fmin(100.0 * (after - before) / whole, 100);
 }
 
+static bool is_pressure(enum cgtop_sign sign)
+{
+	return sign != CGTOP_THROTTLING && sign != CGTOP_MEMORY;
+}
+
+/* The last round in which @node can have stalled, for all that its ancestors tell. */
+static unsigned int last_stall(const struct cgtop_tree *tree, const struct cgtop_node *node,
+			       enum cgtop_sign sign)
+{
+	const struct cgtop_health *above = node->parent ? node->parent->health : NULL;
+
+	return above ? above->grew_in[sign] : tree->health_round;
+}
+
 static void read_node(struct cgtop_tree *tree, int top_fd, struct cgtop_node *node)
 {
 	int fd = openat(top_fd, cgtop_node__relative(tree, node), O_PATH | O_DIRECTORY);
@@ -72,8 +89,20 @@ static void read_node(struct cgtop_tree *tree, int top_fd, struct cgtop_node *no
 		u64 before = health->ino == node->ino ? health->raw[i] : CGTOP_NO_READING;
 		u64 whole = tree->interval / NSEC_PER_USEC;
 
+		if (is_pressure(i) && before != CGTOP_NO_READING &&
+		    last_stall(tree, node, i) <= health->read_in[i]) {
+			health->figures[i] = 0;
+			continue;
+		}
+
 		cgtop_health__read_file(fd, sources[i].file, text, sizeof(text));
 		health->raw[i] = field(text, sources[i].key);
+		health->read_in[i] = tree->health_round;
+		if (health->raw[i] == CGTOP_NO_READING)
+			health->grew_in[i] = last_stall(tree, node, i);
+		else if (health->raw[i] != before)
+			health->grew_in[i] = tree->health_round;
+
 		if (i == CGTOP_THROTTLING) {
 			whole = field(text, "\nnr_periods ") - health->periods;
 			health->periods += whole;
@@ -91,10 +120,14 @@ static void read_node(struct cgtop_tree *tree, int top_fd, struct cgtop_node *no
 		close(fd);
 }
 
-static void pass_over(struct cgtop_health *health)
+static void pass_over(const struct cgtop_tree *tree, struct cgtop_node *node)
 {
-	for (int i = 0; i < CGTOP_MEMORY; i++)
+	struct cgtop_health *health = node->health;
+
+	for (int i = 0; i < CGTOP_MEMORY; i++) {
 		health->figures[i] = health->raw[i] == CGTOP_NO_READING ? NAN : 0;
+		health->grew_in[i] = last_stall(tree, node, i);
+	}
 }
 
 static void note_absence(const struct cgtop_tree *tree)
@@ -133,7 +166,7 @@ int cgtop_health__read(struct cgtop_tree *tree)
 		    node->stats[CGTOP_CPU_TIME].last.count || !health->ino)
 			read_node(tree, top_fd, node);
 		else
-			pass_over(health);
+			pass_over(tree, node);
 
 		health->own_memory = health->figures[CGTOP_MEMORY];
 		if (node->parent && node->parent->health && !isnan(health->own_memory))

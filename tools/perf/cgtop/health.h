@@ -28,6 +28,11 @@ struct cgtop_health {
 
 	double	figures[CGTOP_NR_SIGNS];	/* NAN if unavailable */
 	double	own_memory;
+
+	/* For pressure: the rounds in which it was last read, and may last have grown. */
+	unsigned int	read_in[CGTOP_NR_SIGNS];
+	unsigned int	grew_in[CGTOP_NR_SIGNS];
+
 	ino_t	ino;
 	bool	troubled;
 };

@@ -4,12 +4,12 @@
 #include <string.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
+#include "buffer.h"
 #include "health.h"
 #include "json.h"
 #include "messages.h"
 #include "names.h"
 #include "rows.h"
-#include "text.h"
 #include "values.h"
 
 /* An event can be given any name, but an object must not have a key twice. */
@@ -30,23 +30,23 @@ int cgtop_json__check(const struct cgtop_tree *tree)
 	return 0;
 }
 
-static void print_string(FILE *out, const char *text)
+static void print_string(struct cgtop_buffer *out, const char *text)
 {
-	fputc('"', out);
-	cgtop_text__print(out, text, CGTOP_JSON);
-	fputc('"', out);
+	cgtop_buffer__puts(out, "\"");
+	cgtop_buffer__name(out, text, CGTOP_JSON);
+	cgtop_buffer__puts(out, "\"");
 }
 
 /* Keys that came after those above give way to an event. Returns false if @key does. */
-static bool print_key(const struct cgtop_tree *tree, const char *key, FILE *out)
+static bool print_key(const struct cgtop_tree *tree, const char *key, struct cgtop_buffer *out)
 {
 	for (int i = 0; i < tree->nr_metrics && tree->metrics[i].kind == CGTOP_EVENT; i++) {
 		if (*tree->metrics[i].name == *key && !strcmp(tree->metrics[i].name, key))
 			return false;
 	}
-	fputs(", \"", out);
-	fputs(key, out);
-	fputs("\": ", out);
+	cgtop_buffer__puts(out, ", \"");
+	cgtop_buffer__puts(out, key);
+	cgtop_buffer__puts(out, "\": ");
 	return true;
 }
 
@@ -57,7 +57,7 @@ static bool same_name(const struct cgtop_tree *tree, int a, int b)
 }
 
 static void print_values(const struct cgtop_tree *tree, const struct cgtop_node *node, bool own,
-			 FILE *out)
+			 struct cgtop_buffer *out)
 {
 	for (int i = 0; i < tree->nr_metrics; i++) {
 		const struct cgtop_metric *metric = &tree->metrics[i];
@@ -66,19 +66,19 @@ static void print_values(const struct cgtop_tree *tree, const struct cgtop_node 
 
 		if (metric->kind == CGTOP_OPERAND)
 			continue;
-		fputs(", ", out);
+		cgtop_buffer__puts(out, ", ");
 		if (!same_name(tree, i, i - 1)) {
 			print_string(out, metric->name);
-			fputs(by_domain ? ": {" : ": ", out);
+			cgtop_buffer__puts(out, by_domain ? ": {" : ": ");
 		}
 		if (by_domain)
-			fprintf(out, "\"%d\": ", metric->domain);
+			fprintf(cgtop_buffer__flush(out), "\"%d\": ", metric->domain);
 		if (value->measured)
-			cgtop_text__number(out, 0, value->count, 0, "");
+			cgtop_buffer__number(out, value->count, 0);
 		else
-			fputs("null", out);
+			cgtop_buffer__puts(out, "null");
 		if (by_domain && !same_name(tree, i, i + 1))
-			fputc('}', out);
+			cgtop_buffer__puts(out, "}");
 	}
 }
 
@@ -96,7 +96,7 @@ static bool is_partial(const struct cgtop_metric *metric, const struct cgtop_val
 
 /* Prints the names of the values that pass @test under @key, if there are any. */
 static void print_marks(const struct cgtop_tree *tree, const struct cgtop_node *node, bool own,
-			FILE *out, const char *key,
+			struct cgtop_buffer *out, const char *key,
 			bool (*test)(const struct cgtop_metric *, const struct cgtop_value *))
 {
 	int last = -1;
@@ -106,28 +106,28 @@ static void print_marks(const struct cgtop_tree *tree, const struct cgtop_node *
 		    tree->metrics[i].kind == CGTOP_OPERAND || same_name(tree, i, last))
 			continue;
 		if (last < 0)
-			fprintf(out, ", \"%s\": [", key);
+			fprintf(cgtop_buffer__flush(out), ", \"%s\": [", key);
 		else
-			fputs(", ", out);
+			cgtop_buffer__puts(out, ", ");
 		print_string(out, tree->metrics[i].name);
 		last = i;
 	}
 	if (last >= 0)
-		fputc(']', out);
+		cgtop_buffer__puts(out, "]");
 }
 
-static void print_fixed(FILE *out, double figure, int decimals)
+static void print_fixed(struct cgtop_buffer *out, double figure, int decimals)
 {
 	static const double scales[] = { 1, 10, 100, 1000 };
 
 	if (isnan(figure))
-		fputs("null", out);
+		cgtop_buffer__puts(out, "null");
 	else
-		cgtop_text__number(out, 0, figure * scales[decimals] + 0.5, decimals, "");
+		cgtop_buffer__number(out, figure * scales[decimals] + 0.5, decimals);
 }
 
 static void print_health(const struct cgtop_tree *tree, const struct cgtop_node *node, bool own,
-			 FILE *out)
+			 struct cgtop_buffer *out)
 {
 	static const char * const keys[] = {
 		[CGTOP_THROTTLING]	= "throttled",
@@ -144,42 +144,42 @@ static void print_health(const struct cgtop_tree *tree, const struct cgtop_node 
 }
 
 static void print_formulas(const struct cgtop_tree *tree, const struct cgtop_node *node, bool own,
-			   FILE *out)
+			   struct cgtop_buffer *out)
 {
 	const struct cgtop_result *results = node->results + (own ? tree->nr_formulas : 0);
 	bool scaled = false;
 
 	for (int i = 0; i < tree->nr_formulas; i++) {
-		fputs(i ? ", " : "{", out);
+		cgtop_buffer__puts(out, i ? ", " : "{");
 		print_string(out, tree->formulas[i]);
 		if (isnan(results[i].value))
-			fputs(": null", out);
+			cgtop_buffer__puts(out, ": null");
 		else
-			fprintf(out, ": %.6g", results[i].value);
+			fprintf(cgtop_buffer__flush(out), ": %.6g", results[i].value);
 		scaled |= results[i].scaled;
 	}
-	fputc('}', out);
+	cgtop_buffer__puts(out, "}");
 	if (scaled && print_key(tree, "metrics_scaled", out))
-		fputs("true", out);
+		cgtop_buffer__puts(out, "true");
 }
 
 static void print_node(const struct cgtop_rows *rows, const struct cgtop_node *node,
-		       const char *time, const char *interval, FILE *out)
+		       const char *time, const char *interval, struct cgtop_buffer *out)
 {
 	const struct cgtop_tree *tree = rows->table->tree;
 	bool own = cgtop_rows__own(rows, node);
 
-	fputs("{\"cgroup\": ", out);
+	cgtop_buffer__puts(out, "{\"cgroup\": ");
 	print_string(out, node->path);
-	fputs(time, out);
+	cgtop_buffer__puts(out, time);
 	print_values(tree, node, own, out);
 	if (tree->cycles && tree->instructions) {
-		fputs(", \"ipc\": ", out);
+		cgtop_buffer__puts(out, ", \"ipc\": ");
 		print_fixed(out, cgtop_values__ipc(tree, node, own), 3);
 	}
-	fputs(interval, out);
+	cgtop_buffer__puts(out, interval);
 	if (rows->flat && print_key(tree, "own", out))
-		fputs("true", out);
+		cgtop_buffer__puts(out, "true");
 	for (int i = 0; node->names && i < CGTOP_BRIEF_NAME; i++) {
 		if (node->names->text[i] && print_key(tree, cgtop_name_keys[i], out))
 			print_string(out, node->names->text[i]);
@@ -191,8 +191,8 @@ static void print_node(const struct cgtop_rows *rows, const struct cgtop_node *n
 	print_marks(tree, node, own, out, "scaled", is_scaled);
 	print_marks(tree, node, own, out, "partial", is_partial);
 	if (node->uncovered)
-		fprintf(out, ", \"uncovered\": \"%s\"", node->uncovered);
-	fputs(node->removed ? ", \"removed\": true}\n" : "}\n", out);
+		fprintf(cgtop_buffer__flush(out), ", \"uncovered\": \"%s\"", node->uncovered);
+	cgtop_buffer__puts(out, node->removed ? ", \"removed\": true}\n" : "}\n");
 }
 
 /* The objects are in the order of their paths, unless a ranking has been asked for. */
@@ -200,7 +200,9 @@ int cgtop_json__print(struct cgtop_rows *rows, FILE *out)
 {
 	const struct cgtop_tree *tree = rows->table->tree;
 	char time[48], interval[48];
+	struct cgtop_buffer buf;
 
+	cgtop_buffer__init(&buf, out);
 	scnprintf(time, sizeof(time), ", \"time\": %.6f", (double)tree->time / NSEC_PER_SEC);
 	scnprintf(interval, sizeof(interval), ", \"interval\": %.6f",
 		  (double)tree->interval / NSEC_PER_SEC);
@@ -209,12 +211,13 @@ int cgtop_json__print(struct cgtop_rows *rows, FILE *out)
 		if (cgtop_rows__sort(rows))
 			return -1;
 		for (int i = 0; i < rows->nr; i++)
-			print_node(rows, rows->list[i].node, time, interval, out);
-		return 0;
+			print_node(rows, rows->list[i].node, time, interval, &buf);
+	} else {
+		for (struct cgtop_node *node = tree->top; node; node = cgtop_node__next(node)) {
+			if (cgtop_rows__matches(rows, node))
+				print_node(rows, node, time, interval, &buf);
+		}
 	}
-	for (const struct cgtop_node *node = tree->top; node; node = cgtop_node__next(node)) {
-		if (cgtop_rows__matches(rows, node))
-			print_node(rows, node, time, interval, out);
-	}
+	cgtop_buffer__flush(&buf);
 	return 0;
 }

@@ -12,10 +12,10 @@
 #include <linux/string.h>
 #include <linux/zalloc.h>
 #include "util/debug.h"
+#include "buffer.h"
 #include "health.h"
 #include "messages.h"
 #include "prometheus.h"
-#include "text.h"
 #include "tree.h"
 
 enum family {
@@ -81,40 +81,42 @@ static const struct {
 };
 
 struct writer {
-	FILE			*out;
+	struct cgtop_buffer	*out;
 	const struct cgtop_tree	*tree;
 	enum family		family;
+	size_t			name_len;
 	bool			announced;
 };
 
-/* Starts a sample. It has the label @key as well, unless that is NULL. */
-static void begin(struct writer *writer, const struct cgtop_series *series, const char *key,
-		  const char *value)
+/* Starts a sample. */
+static void begin(struct writer *writer, const struct cgtop_series *series)
 {
 	const char *name = families[writer->family].name;
-	FILE *out = writer->out;
+	struct cgtop_buffer *out = writer->out;
 
 	if (!writer->announced)
-		fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, families[writer->family].help,
-			name, families[writer->family].type);
+		fprintf(cgtop_buffer__flush(out), "# HELP %s %s\n# TYPE %s %s\n", name,
+			families[writer->family].help, name, families[writer->family].type);
 	writer->announced = true;
 
-	fputs_unlocked(name, out);
-	fputs_unlocked(series->label, out);
-	if (key) {
-		fputs_unlocked(key, out);
-		cgtop_text__print(out, value, CGTOP_PROMETHEUS);
-		fputc_unlocked('"', out);
-	}
+	cgtop_buffer__add(out, name, writer->name_len);
+	cgtop_buffer__add(out, series->label, series->label_len);
 }
 
-#define LABEL(key)	"," key "=\""
+static __always_inline void label(struct writer *writer, const char *key, const char *value)
+{
+	cgtop_buffer__puts(writer->out, ",");
+	cgtop_buffer__puts(writer->out, key);
+	cgtop_buffer__puts(writer->out, "=\"");
+	cgtop_buffer__name(writer->out, value, CGTOP_PROMETHEUS);
+	cgtop_buffer__puts(writer->out, "\"");
+}
 
 static void end(struct writer *writer, u64 value, int decimals)
 {
-	fputc_unlocked('}', writer->out);
-	fputc_unlocked(' ', writer->out);
-	cgtop_text__number(writer->out, 0, value, decimals, "\n");
+	cgtop_buffer__puts(writer->out, "} ");
+	cgtop_buffer__number(writer->out, value, decimals);
+	cgtop_buffer__puts(writer->out, "\n");
 }
 
 static enum family family_of(const struct cgtop_tree *tree, int metric)
@@ -153,10 +155,14 @@ static void print_metrics(struct writer *writer, const struct cgtop_node *node)
 
 		if (!has_sample(family, family_of(writer->tree, i), stat))
 			continue;
-		begin(writer, node->series, family == EVENTS || flag ? LABEL("event") : NULL,
-		      metric->name);
-		if (metric->kind != CGTOP_EVENT)
-			fprintf(writer->out, ",domain=\"%d\"", metric->domain);
+		begin(writer, node->series);
+		if (family == EVENTS || flag)
+			label(writer, "event", metric->name);
+		if (metric->kind != CGTOP_EVENT) {
+			cgtop_buffer__puts(writer->out, ",domain=\"");
+			cgtop_buffer__number(writer->out, metric->domain, 0);
+			cgtop_buffer__puts(writer->out, "\"");
+		}
 		end(writer, flag ? 1 : family == OCCUPANCY ? stat->last.count : stat->total.count,
 		    family == CPU_SECONDS ? 9 : 0);
 	}
@@ -164,11 +170,15 @@ static void print_metrics(struct writer *writer, const struct cgtop_node *node)
 
 static void print_formulas(struct writer *writer, const struct cgtop_node *node)
 {
+	char text[32];
+
 	for (int i = 0; i < writer->tree->nr_formulas; i++) {
 		if (isnan(node->results[i].value))
 			continue;
-		begin(writer, node->series, LABEL("metric"), writer->tree->formulas[i]);
-		fprintf(writer->out, "} %.6g\n", node->results[i].value);
+		begin(writer, node->series);
+		label(writer, "metric", writer->tree->formulas[i]);
+		cgtop_buffer__add(writer->out, text,
+				  scnprintf(text, sizeof(text), "} %.6g\n", node->results[i].value));
 	}
 }
 
@@ -194,8 +204,9 @@ static void print_health(struct writer *writer, const struct cgtop_node *node)
 
 		if (samples[i].family != family || value == CGTOP_NO_READING)
 			continue;
-		begin(writer, node->series, family == PRESSURE ? LABEL("resource") : NULL,
-		      samples[i].resource);
+		begin(writer, node->series);
+		if (family == PRESSURE)
+			label(writer, "resource", samples[i].resource);
 		end(writer, family == PERIODS ? node->health->periods : value,
 		    family == PRESSURE ? 6 : 0);
 	}
@@ -206,26 +217,30 @@ static void print_series(struct writer *writer, const struct cgtop_series *serie
 	const struct cgtop_tree *tree = writer->tree;
 
 	if (writer->family == (series->of_namespace ? NAMESPACE_CPU_SECONDS : OWN_CPU_SECONDS)) {
-		begin(writer, series, NULL, NULL);
+		begin(writer, series);
 		end(writer, series->own[CGTOP_CPU_TIME].total, 9);
 	} else if (writer->family == (series->of_namespace ? NAMESPACE_EVENTS : OWN_EVENTS)) {
 		for (int i = 1; i < tree->nr_metrics && tree->metrics[i].kind == CGTOP_EVENT; i++) {
 			if (!tree->metrics[i].measured)
 				continue;
-			begin(writer, series, LABEL("event"), tree->metrics[i].name);
+			begin(writer, series);
+			label(writer, "event", tree->metrics[i].name);
 			end(writer, series->own[i].total, 0);
 		}
 	} else if (writer->family == INFO && series->info) {
-		begin(writer, series, NULL, NULL);
-		fputs_unlocked(series->info, writer->out);
+		begin(writer, series);
+		cgtop_buffer__puts(writer->out, series->info);
 		end(writer, 1, 0);
 	}
 }
 
 static void print_family(const struct cgtop_prometheus *file, const struct cgtop_tree *tree,
-			 enum family family, FILE *out)
+			 enum family family, struct cgtop_buffer *out)
 {
-	struct writer writer = { .out = out, .tree = tree, .family = family };
+	struct writer writer = {
+		.out = out, .tree = tree, .family = family,
+		.name_len = strlen(families[family].name),
+	};
 	const struct cgtop_series *series;
 	const struct cgtop_node *node;
 
@@ -258,8 +273,9 @@ static int create_temporary(const struct cgtop_prometheus *file, char *temp, siz
 /* A reader sees the old file or the new one. Returns an errno, and then the old one stays. */
 static int replace_file(struct cgtop_prometheus *file, const struct cgtop_tree *tree)
 {
-	char temp[PATH_MAX], buffer[1 << 16];
+	char temp[PATH_MAX];
 	int err = 0, fd = create_temporary(file, temp, sizeof(temp));
+	struct cgtop_buffer buf;
 	FILE *out;
 
 	if (fd < 0)
@@ -267,10 +283,11 @@ static int replace_file(struct cgtop_prometheus *file, const struct cgtop_tree *
 
 	out = fdopen(fd, "w");
 	if (out) {
-		setvbuf(out, buffer, _IOFBF, sizeof(buffer));
+		setvbuf(out, NULL, _IONBF, 0);
+		cgtop_buffer__init(&buf, out);
 		for (enum family family = 0; family < NR_FAMILIES; family++)
-			print_family(file, tree, family, out);
-		if (ferror(out) || fchmod(fd, file->mode))
+			print_family(file, tree, family, &buf);
+		if (ferror(cgtop_buffer__flush(&buf)) || fchmod(fd, file->mode))
 			err = errno ?: EIO;
 		if (fclose(out))
 			err = errno;

@@ -124,6 +124,7 @@ static struct cgtop_series *findnew_series(struct cgtop_series_set *set, struct 
 		return NULL;
 	}
 	series->label = label;
+	series->label_len = strlen(label);
 	series->born = tree->time;
 	/* What is there at the start loses only what comes before the first scrape. */
 	series->settled = !tree->time;

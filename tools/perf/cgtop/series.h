@@ -13,6 +13,7 @@ struct hashmap;
 struct cgtop_series {
 	struct list_head	entry;
 	char			*label;		/* that, quoted */
+	size_t			label_len;
 	char			*info;		/* its names as further labels, or NULL */
 	unsigned int		named_at;
 	u64			born;

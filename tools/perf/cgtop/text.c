@@ -13,6 +13,7 @@
 #include <string.h>
 #include <wchar.h>
 #include <linux/kernel.h>
+#include <linux/unaligned.h>
 #include "text.h"
 
 /* One character, as it is printed. */
@@ -91,15 +92,38 @@ static const char *next_glyph(const char *s, enum cgtop_syntax syntax, struct gl
 	return s + len;
 }
 
+#define EACH_BYTE(byte)	(0x0101010101010101ULL * (byte))
+
+/*
+ * Is each of these bytes printable ASCII, and no quote or backslash? The lowest that
+ * is not sets the top bit of its place in one of the terms.
+ */
+static bool are_plain(u64 bytes)
+{
+	return !((bytes | (bytes + EACH_BYTE(1)) | (bytes - EACH_BYTE(' ')) |
+		  ((bytes ^ EACH_BYTE('"')) - EACH_BYTE(1)) |
+		  ((bytes ^ EACH_BYTE('\\')) - EACH_BYTE(1))) & EACH_BYTE(0x80));
+}
+
+/* How many bytes at the start of @text are printed as they are, in any syntax. */
+size_t cgtop_text__plain(const char *text)
+{
+	size_t len = 0, whole = strlen(text) / sizeof(u64) * sizeof(u64);
+
+	while (len < whole && are_plain(get_unaligned((const u64 *)(text + len))))
+		len += sizeof(u64);
+	while (text[len] >= ' ' && text[len] <= '~' && text[len] != '\\' && text[len] != '"')
+		len++;
+	return len;
+}
+
 void cgtop_text__print(FILE *out, const char *text, enum cgtop_syntax syntax)
 {
 	struct glyph glyph;
 
 	while (*text) {
-		const char *end = text;
+		const char *end = text + cgtop_text__plain(text);
 
-		while (*end >= ' ' && *end <= '~' && *end != '\\' && *end != '"')
-			end++;
 		fwrite_unlocked(text, 1, end - text, out);
 		if (!*end)
 			break;
@@ -111,12 +135,10 @@ void cgtop_text__print(FILE *out, const char *text, enum cgtop_syntax syntax)
 /* The number of terminal cells that @text takes. */
 int cgtop_text__width(const char *text)
 {
+	int width = cgtop_text__plain(text);
 	struct glyph glyph;
-	int width = 0;
 
-	for (; *text >= ' ' && *text <= '~' && *text != '\\'; text++)
-		width++;
-	for (; *text; width += glyph.width)
+	for (text += width; *text; width += glyph.width)
 		text = next_glyph(text, CGTOP_PLAIN, &glyph);
 	return width;
 }
@@ -231,14 +253,8 @@ int cgtop_text__fit_among(FILE *out, const char *text, int width, const char * c
  */
 void cgtop_text__number(FILE *out, int width, u64 value, int decimals, const char *suffix)
 {
-	char text[96], *digits_end = text + sizeof(text) - 16, *start = digits_end, *end = start;
-
-	do {
-		*--start = '0' + value % 10;
-		value /= 10;
-		if (!--decimals)
-			*--start = '.';
-	} while (value || decimals >= 0);
+	char text[96], *digits_end = text + sizeof(text) - 16, *end = digits_end;
+	char *start = cgtop_text__digits(digits_end, value, decimals);
 
 	while (digits_end - start < width && start > text)
 		*--start = ' ';
