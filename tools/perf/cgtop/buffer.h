@@ -30,15 +30,22 @@ static inline FILE *cgtop_buffer__flush(struct cgtop_buffer *buf)
 	return buf->out;
 }
 
-static __always_inline void cgtop_buffer__add(struct cgtop_buffer *buf, const char *text,
-					      size_t len)
+/* Adds the first @len of the @size bytes at @text. A constant @size saves a call. */
+static __always_inline void cgtop_buffer__add_part(struct cgtop_buffer *buf, const char *text,
+						   size_t len, size_t size)
 {
-	if (unlikely(len > sizeof(buf->text) - buf->len)) {
+	if (unlikely(size > sizeof(buf->text) - buf->len)) {
 		fwrite(text, 1, len, cgtop_buffer__flush(buf));
 		return;
 	}
-	memcpy(buf->text + buf->len, text, len);
+	memcpy(buf->text + buf->len, text, size);
 	buf->len += len;
+}
+
+static __always_inline void cgtop_buffer__add(struct cgtop_buffer *buf, const char *text,
+					      size_t len)
+{
+	cgtop_buffer__add_part(buf, text, len, len);
 }
 
 static __always_inline void cgtop_buffer__puts(struct cgtop_buffer *buf, const char *text)
@@ -60,10 +67,10 @@ static inline void cgtop_buffer__name(struct cgtop_buffer *buf, const char *text
 /* The last digits of @value are @decimals. */
 static inline void cgtop_buffer__number(struct cgtop_buffer *buf, u64 value, int decimals)
 {
-	char text[CGTOP_MAX_DIGITS], *end = text + sizeof(text);
+	char text[2 * CGTOP_MAX_DIGITS], *end = text + CGTOP_MAX_DIGITS;
 	char *start = cgtop_text__digits(end, value, decimals);
 
-	cgtop_buffer__add(buf, start, end - start);
+	cgtop_buffer__add_part(buf, start, end - start, CGTOP_MAX_DIGITS);
 }
 
 #endif /* __PERF_CGTOP_BUFFER_H */

@@ -40,7 +40,7 @@ enum family {
 };
 
 static const struct {
-	const char	*name;
+	char		name[48];
 	const char	*type;
 	const char	*help;
 } families[] = {
@@ -99,7 +99,7 @@ static void begin(struct writer *writer, const struct cgtop_series *series)
 			families[writer->family].help, name, families[writer->family].type);
 	writer->announced = true;
 
-	cgtop_buffer__add(out, name, writer->name_len);
+	cgtop_buffer__add_part(out, name, writer->name_len, sizeof(families->name));
 	cgtop_buffer__add(out, series->label, series->label_len);
 }
 
@@ -234,6 +234,20 @@ static void print_series(struct writer *writer, const struct cgtop_series *serie
 	}
 }
 
+static bool is_empty(const struct cgtop_tree *tree, enum family family)
+{
+	if (family == FORMULA)
+		return !tree->nr_formulas;
+	if (family >= SCALED)
+		return false;
+
+	for (int i = 0; i < tree->nr_metrics; i++) {
+		if (family_of(tree, i) == family)
+			return false;
+	}
+	return true;
+}
+
 static void print_family(const struct cgtop_prometheus *file, const struct cgtop_tree *tree,
 			 enum family family, struct cgtop_buffer *out)
 {
@@ -244,6 +258,8 @@ static void print_family(const struct cgtop_prometheus *file, const struct cgtop
 	const struct cgtop_series *series;
 	const struct cgtop_node *node;
 
+	if (is_empty(tree, family))
+		return;
 	if (family >= OWN_CPU_SECONDS && family <= INFO) {
 		list_for_each_entry(series, &file->series.list, entry)
 			print_series(&writer, series);

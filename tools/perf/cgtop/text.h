@@ -19,8 +19,8 @@ int cgtop_text__fit_among(FILE *out, const char *text, int width, const char * c
 			  int nr_others);
 void cgtop_text__number(FILE *out, int width, u64 value, int decimals, const char *suffix);
 
-/* Of a u64 with a point, and fewer than 20 decimals. */
-#define CGTOP_MAX_DIGITS	21
+/* Room for any u64 with a point. */
+#define CGTOP_MAX_DIGITS	24
 
 /* Writes @value, whose last digits are @decimals, up to @end. Returns where it starts. */
 static inline char *cgtop_text__digits(char *end, u64 value, int decimals)
