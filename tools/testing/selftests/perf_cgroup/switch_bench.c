@@ -190,13 +190,15 @@ static bool have_trees(void)
 
 static void watch_tree(const struct bench_case *c)
 {
+	for (int i = 0; i < c->n; i++)
+		close(cgroup(number(i)));
+
+	/* A list of them all would be too long for an argument. */
 	if (bperf) {
-		watch_n_cgroups(c);
+		strcpy(bperf_cgroups, ",^" SCRATCH "/[0-9]+$");
 		return;
 	}
 
-	for (int i = 0; i < c->n; i++)
-		close(cgroup(number(i)));
 	for (int i = 0; i < 2; i++)
 		trees[i] = open_cgroup_tree(event_attr(PERF_TYPE_HARDWARE, i), "", -1);
 }
