@@ -105,6 +105,8 @@ struct build_id_capture {
 	/* How often the watch has looked, and how often it must have for a round to end. */
 	u64			looks;
 	u64			looks_for_round;
+	/* The last thread that this look has found to be gone, or 0. */
+	pid_t			gone;
 	bool			awaits_look;
 	bool			stop;
 };
@@ -326,6 +328,17 @@ static struct instance *capture__open(struct build_id_capture *capture, struct b
 	return inst;
 }
 
+/* A short process has several mappings, and most are gone by the time that we look. */
+static bool capture__stat(struct build_id_capture *capture, const struct mapping *m,
+			  struct stat *st)
+{
+	int err = m->tid == capture->gone ? -ESRCH : mapping__stat(m, st);
+
+	if (err == -ESRCH)
+		capture->gone = m->tid;
+	return !err;
+}
+
 static void capture__mapped(struct build_id_capture *capture, const struct mapping *m, bool idle)
 	EXCLUSIVE_LOCKS_REQUIRED(capture->lock)
 {
@@ -337,7 +350,7 @@ static void capture__mapped(struct build_id_capture *capture, const struct mappi
 	if (!b)
 		return;
 
-	seen = !mapping__stat(m, &st);
+	seen = capture__stat(capture, m, &st);
 	if (seen || !stat(m->path, &st))
 		inst = binary__find(b, &st);
 	inst = inst ?: capture__open(capture, b, *m, seen ? &st : NULL, idle);
@@ -400,16 +413,25 @@ static void looked_cb(void *data)
 	tenants__find_arrivals(capture->tenants, arrival_cb, capture);
 	mutex_lock(&capture->lock);
 	capture->looks++;
+	capture->gone = 0;
 	if (capture->awaits_look)
 		cond_broadcast(&capture->changed);
 	mutex_unlock(&capture->lock);
+}
+
+/* perf's own code is sure to run during a recording. */
+static bool is_perf_itself(const struct perf_record_mmap2 *event)
+{
+	return (unsigned long)is_perf_itself - event->start < event->len &&
+	       (pid_t)event->pid == getpid();
 }
 
 /* Take note of an event that perf has made for a task that was already running. */
 void build_id_capture__synthesized(struct build_id_capture *capture, union perf_event *event)
 {
 	if (capture && capture->has_copier && event->header.type == PERF_RECORD_MMAP2)
-		capture__event(capture, &event->mmap2, /*idle=*/capture->opts.system_wide,
+		capture__event(capture, &event->mmap2,
+			       /*idle=*/capture->opts.system_wide && !is_perf_itself(&event->mmap2),
 			       /*is_tenant=*/false);
 }
 

@@ -273,13 +273,18 @@ int mapping__open(const struct mapping *m)
 	return err;
 }
 
-/* Get the status of what the task has mapped, cheaply. Fails if the task is gone. */
+/* Get the status of what the task has mapped, cheaply. -ESRCH if the task is gone. */
 int mapping__stat(const struct mapping *m, struct stat *st)
 {
-	int err, fd = lookup_by_route(m, ROUTE_MAP_FILES);
+	int err, root, fd = lookup_by_route(m, ROUTE_MAP_FILES);
 
-	if (fd < 0)
-		fd = lookup_by_route(m, ROUTE_TASK_ROOT);
+	if (fd < 0) {
+		root = mapping__open_root(m);
+		if (root < 0)
+			return root == -ENOENT ? -ESRCH : root;
+		fd = lookup_in_root(root, m->path);
+		close(root);
+	}
 	if (fd < 0)
 		return fd;
 

@@ -4,13 +4,16 @@
  *
  * The ring buffers of a recording have these events, but are drained only when
  * half full, which may be long after the task has gone. So a thread looks for
- * them sooner, in one of two ways:
+ * them sooner:
  *
  *  - When tasks are recorded, it peeks into those buffers on a timer. An event of
  *    its own would be copied for each CPU at every fork.
  *  - When CPUs are recorded, so fast a timer would show in a profile of an idle
- *    machine, and a buffer that is being overwritten cannot be scanned. Then it has
- *    a dummy event, with small buffers that wake it, and a much slower timer.
+ *    machine. So the timer slows down, and a dummy event with small buffers wakes
+ *    the thread. That costs each new process some interrupts, so those buffers are
+ *    paused for as long as peeking keeps the thread busy.
+ *  - A buffer that is being overwritten cannot be scanned, so then the dummy event
+ *    is all that there is.
  *
  * evlist__start_sb_thread() does not fit: it does not follow children, takes
  * full-size buffers, and needs up to a second to stop.
@@ -52,6 +55,11 @@
 #define MAX_PEEK_PAUSE_MS	8
 #define MAX_EVENT_PAUSE_MS	128
 
+struct own_ring {
+	struct perf_mmap	map;
+	bool			paused;
+};
+
 struct mmap_watch {
 	mmap_watch_cb_t		cb;
 	mmap_watch_round_t	round;
@@ -64,7 +72,7 @@ struct mmap_watch {
 	struct mmap_peek	*peek;
 	int			*fds;
 	size_t			nr_fds;
-	struct perf_mmap	*rings;
+	struct own_ring		*rings;
 	size_t			nr_rings;
 };
 
@@ -106,18 +114,40 @@ int start_helper_thread(pthread_t *thread, void *(*fn)(void *), void *arg)
 	return err;
 }
 
+static void pause_ring(struct own_ring *ring, bool paused)
+{
+	ring->paused = paused;
+	ioctl(ring->map.fd, PERF_EVENT_IOC_PAUSE_OUTPUT, paused);
+}
+
+/* Returns whether any was paused. A record may then have come without a wake-up. */
+static bool resume_rings(struct mmap_watch *watch)
+{
+	bool any = false;
+
+	for (size_t i = 0; i < watch->nr_rings; i++) {
+		if (watch->rings[i].paused) {
+			pause_ring(&watch->rings[i], false);
+			any = true;
+		}
+	}
+	return any;
+}
+
 /* Returns whether there were any records. */
 static bool drain(struct mmap_watch *watch)
 {
 	bool found = watch->peek && mmap_peek__deliver(watch->peek, watch->cb, watch->data);
 
 	for (size_t i = 0; i < watch->nr_rings; i++) {
-		struct perf_mmap *ring = &watch->rings[i];
+		struct perf_mmap *ring = &watch->rings[i].map;
 		union perf_event *event;
 
 		if (perf_mmap__read_init(ring))
 			continue;
 
+		if (watch->peek)
+			pause_ring(&watch->rings[i], true);
 		while ((event = perf_mmap__read_event(ring))) {
 			if (event->header.type == PERF_RECORD_MMAP2)
 				watch->cb(&event->mmap2, watch->data);
@@ -148,10 +178,10 @@ static void *watch_thread(void *arg)
 {
 	struct mmap_watch *watch = arg;
 	struct pollfd stop = { .fd = watch->stop_fd, .events = POLLIN };
-	int ms = MIN_PAUSE_MS, limit = watch->peek ? MAX_PEEK_PAUSE_MS : MAX_EVENT_PAUSE_MS;
+	int ms = MIN_PAUSE_MS, limit = watch->nr_rings ? MAX_EVENT_PAUSE_MS : MAX_PEEK_PAUSE_MS;
 
 	for (int pause = 0; poll(&stop, 1, pause) <= 0;) {
-		bool found = drain(watch);
+		bool found = drain(watch) || (resume_rings(watch) && drain(watch));
 
 		watch->round(watch->data);
 		if (found) {
@@ -193,7 +223,7 @@ static int open_event(struct mmap_watch *watch, struct perf_event_attr *attr, pi
 		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, (*ring)->fd))
 			return -1;
 	} else {
-		*ring = &watch->rings[watch->nr_rings++];
+		*ring = &watch->rings[watch->nr_rings++].map;
 		perf_mmap__init(*ring, NULL, /*overwrite=*/false, NULL);
 		if (perf_mmap__mmap(*ring, &param, fd, cpu))
 			return -1;
@@ -246,12 +276,15 @@ static int open_source(struct mmap_watch *watch, struct evlist *evlist)
 {
 	struct evsel *tracking = evlist__get_tracking_event(evlist);
 
-	if (perf_thread_map__pid(tracking->core.threads, 0) == -1 ||
-	    tracking->core.attr.write_backward)
+	if (tracking->core.attr.write_backward)
 		return open_events(watch, tracking);
 
 	watch->peek = mmap_peek__new(evlist);
-	return watch->peek ? 0 : -1;
+	if (!watch->peek)
+		return -1;
+
+	return perf_thread_map__pid(tracking->core.threads, 0) == -1 ?
+	       open_events(watch, tracking) : 0;
 }
 
 /**
@@ -321,7 +354,7 @@ void mmap_watch__delete(struct mmap_watch *watch)
 
 	mmap_peek__delete(watch->peek);
 	for (size_t i = 0; i < watch->nr_rings; i++)
-		perf_mmap__munmap(&watch->rings[i]);
+		perf_mmap__munmap(&watch->rings[i].map);
 	for (size_t i = 0; i < watch->nr_fds; i++)
 		close(watch->fds[i]);
 	close(watch->hurry_fd);
