@@ -17,7 +17,7 @@ help:
 	@echo '                      a shell, or one command, in the patched guest'
 	@echo 'make guest ARCH=x86 PMU=intel|hybrid|amd'
 	@echo '                      the same, with that PMU simulated'
-	@echo 'make series           write build/series/*.patch for git am'
+	@echo 'make series           write build/series/*.patch for git am, and build/postings'
 	@echo 'make apply LINUX=DIR  apply the series to DIR, all or nothing'
 	@echo 'make bench [ONLY=S]   measure the series beside an unpatched kernel'
 	@echo 'make lint             run checkpatch, shellcheck, sparse and W=1'

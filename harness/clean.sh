@@ -5,4 +5,4 @@
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-rm -rf "$build"/{out,series,log}
+rm -rf "$build"/{out,series,postings,log}

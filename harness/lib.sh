@@ -50,6 +50,8 @@ logged() {
 . "$top/harness/lib/packages.sh"
 # shellcheck source=harness/lib/queue.sh
 . "$top/harness/lib/queue.sh"
+# shellcheck source=harness/lib/postings.sh
+. "$top/harness/lib/postings.sh"
 # shellcheck source=harness/lib/build.sh
 . "$top/harness/lib/build.sh"
 # shellcheck source=harness/lib/pmu.sh

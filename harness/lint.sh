@@ -18,20 +18,30 @@ starting_with '#!/bin/(ba)?sh' | xargs -0 shellcheck -x || failed+=(shellcheck)
 starting_with '# shellcheck shell=' | xargs -0 shellcheck -e SC1091,SC2034,SC2154 ||
 	failed+=(shellcheck)
 
-# Whoever submits the series signs it, and one patch has all our MAINTAINERS. The
-# other three are only advice: an iterator reuses its argument, a UAPI header cannot
-# use BIT(), and libelf's names are CamelCase. The licence check needs Debian's Python.
+# Whoever submits the series signs it, so these copies are. The licence check needs
+# Debian's Python.
 say checkpatch
-tree_git format-patch -q -o "$scratch/patches" stock..
-printf '%s\0' "$scratch"/patches/* | (cd "$tree" && PATH=/usr/bin:$PATH xargs -0 -n 4 -P "$(nproc)" \
-	scripts/checkpatch.pl --strict --quiet --terse --show-types --no-signoff \
-	--no-summary --ignore FILE_PATH_CHANGES,MACRO_ARG_REUSE,BIT_MACRO,CAMELCASE) |
-	sed "s|^$scratch/patches/||" || failed+=(checkpatch)
+tree_git format-patch -q --signoff -o "$scratch/patches" stock..
+for file in $(new_files); do
+	[[ -e $tree/$file ]] || plain_git diff --no-index /dev/null "$file" \
+		>"$scratch/patches/${file##*/}.diff" || (($? == 1))
+done
+printf '%s\0' "$scratch"/patches/* | (cd "$tree" && PATH=/usr/bin:$PATH xargs -0 -n 1 -P "$(nproc)" \
+	scripts/checkpatch.pl --strict --quiet --terse --show-types --no-summary) \
+	>"$scratch/findings" || [[ -s $scratch/findings ]] || failed+=(checkpatch)
 rm -f "$tree"/.checkpatch-camelcase.*
+while IFS=: read -r patch number level type text; do
+	line=$(sed -n "${number}p" "$patch" | sed 's/^+//;s/\\$//' | tr -s ' \t' ' ' | sed 's/^ //;s/ $//')
+	if ! grep -qxF -- "$type $line" harness/checkpatch-exceptions; then
+		printf '%s:%s:%s:%s:%s\n\t%s\n' "${patch##*/}" "$number" "$level" "$type" "$text" "$line"
+		failed+=("checkpatch (${patch##*/})")
+	fi
+done <"$scratch/findings"
 
 say get_maintainer
-entry=$(sed -n 2p MAINTAINERS)
-for pattern in $(sed -n 's/^F:\t//p' MAINTAINERS | tr -d '*'); do
+tree_git diff stock -- MAINTAINERS | sed -n 's/^+\([A-Z]\)/\1/p' >"$scratch/entry"
+entry=$(sed -n 1p "$scratch/entry")
+for pattern in $(sed -n 's/^F:\t//p' "$scratch/entry" | tr -d '*'); do
 	file=$(new_files | grep -F "$pattern" | sed -n 1p) || file=$pattern
 	[[ $(cd "$tree" && scripts/get_maintainer.pl --no-git-fallback --sections -f "$file") == \
 		*"$entry"* ]] || failed+=("get_maintainer ($pattern)")

@@ -13,7 +13,7 @@ function bar(label, kind, value) {
 function draw(title,	i, y, width, colour, body) {
 	colour["stock"] = "#999999"
 	colour["bperf"] = "#e69f00"
-	colour["series"] = "#0072b2"
+	colour["shared"] = "#0072b2"
 
 	y = 30
 	for (i = 1; i <= bars; i++) {

@@ -25,7 +25,7 @@ function table(arch,	i, name, bperf, format) {
 		bar(arch " " name, "stock", added[arch, "stock", name])
 		if (bperf)
 			bar(arch " " name, "bperf", bperf)
-		bar(arch " " name, "series", ours(arch, name))
+		bar(arch " " name, "shared", ours(arch, name))
 	}
 	printf format "\n", "no event", bare[arch, "stock", "flat"], "-", "-",
 	       bare[arch, "patched", "flat"], "(the whole switch)"

@@ -26,10 +26,13 @@ need() {
 
 debian_release() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
 
-# private_apt PROGRAM ARG...: apt with lists of its own, in build/apt.
+# Where the lists are kept, and a filter of the sources that they come from.
+apt=$build/apt apt_filter='cat'
+
+# private_apt PROGRAM ARG...: apt with lists of its own, in $apt.
 private_apt() {
-	"$1" -o Dir::Etc::SourceList="$build/apt/sources.list" -o Dir::Etc::SourceParts=- \
-		-o Dir::State::Lists="$build/apt/lists" -o Dir::Cache="$build/apt/cache" \
+	"$1" -o Dir::Etc::SourceList="$apt/sources.list" -o Dir::Etc::SourceParts=- \
+		-o Dir::State::Lists="$apt/lists" -o Dir::Cache="$apt/cache" \
 		-o APT::Architectures::=amd64 -o APT::Architectures::=arm64 \
 		-o APT::Architectures::=ppc64el -o APT::Sandbox::User="$(id -un)" \
 		-o Acquire::Languages=none -o Acquire::Retries=3 "${@:2}"
@@ -50,9 +53,9 @@ update_private_apt() {
 	[[ ! -e $scratch/apt-updated ]] || return 0
 	((EUID == 0)) || sudo=(sudo)
 	[[ $(debian_sources) ]] || logged apt-update "${sudo[@]}" apt-get update
-	mkdir -p "$build"/apt/{lists,cache/archives}/partial
-	debian_sources >"$build/apt/sources.list"
-	[[ -s $build/apt/sources.list ]] || die "apt's sources name no Debian mirror"
+	mkdir -p "$apt"/{lists,cache/archives}/partial
+	debian_sources | $apt_filter >"$apt/sources.list"
+	[[ -s $apt/sources.list ]] || die "apt's sources name no Debian mirror"
 	logged apt-private private_apt apt-get update
 	touch "$scratch/apt-updated"
 }
@@ -74,23 +77,27 @@ unpack() {
 	mv "$work/root" "$dir"
 }
 
+# fetch_linux DIR [VERSION]: the source in that version of Debian's package.
+fetch_linux() {
+	need xz-utils
+	unpack "$scratch/source" "linux-source-6.12${2:+=$2}"
+	say "Unpacking Linux"
+	tar -C "$scratch" -xf "$scratch/source/usr/src/linux-source-6.12.tar.xz"
+	mv "$scratch/linux-source-6.12" "$1"
+}
+
 # Print the directory of the unpatched source: the user's, or Debian's.
 linux_source() {
 	local dir=${LINUX:-$build/debian-linux}
 
 	[[ $dir != \~/* ]] || dir=$HOME/${dir#*/}
-	if [[ -z ${LINUX:-} && ! -d $dir ]]; then
-		need xz-utils
-		unpack "$scratch/source" linux-source-6.12
-		say "Unpacking Linux"
-		tar -C "$scratch" -xf "$scratch/source/usr/src/linux-source-6.12.tar.xz"
-		mv "$scratch/linux-source-6.12" "$dir"
-	fi
+	[[ ${LINUX:-} || -d $dir ]] || fetch_linux "$dir"
 	[[ -d $dir ]] || die "LINUX=$dir is not a directory"
 	[[ -f $dir/kernel/events/core.c ]] || die "LINUX=$dir is not a Linux source tree"
-	[[ $(sed -n 's/^\(VERSION\|PATCHLEVEL\) = //p' "$dir/Makefile" | paste -sd.) == 6.12 ]] ||
-		die "LINUX=$dir is not Linux 6.12"
-	[[ ! -e $dir/kernel/events/cgroup_switch.c ]] || die "LINUX=$dir already has the series"
+	[[ $(release_in "$dir/Makefile") == 6.12.* ]] || die "LINUX=$dir is not Linux 6.12"
+	# The second is where earlier versions of the series put it.
+	[[ ! -e $dir/kernel/events/cgroup/switch.c && ! -e $dir/kernel/events/cgroup_switch.c ]] ||
+		die "LINUX=$dir already has the series"
 	realpath "$dir"
 }
 

@@ -38,7 +38,7 @@ pmu_arguments() {
 }
 
 # The patches that an unpatched kernel needs for it.
-pmu_patches() { patch_files | grep '^test-only-perf-x86-simulate-'; }
+pmu_patches() { patch_files | grep '/test-only-perf-x86-simulate-'; }
 
 # The selftests that need an x86 PMU, and have something to test on this one.
 pmu_tests() {

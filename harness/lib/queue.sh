@@ -1,10 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Turns patches/ and the new files into git commits.
+# Turns the patches and our own files into git commits.
 #
-# A file in patches/ is a subject, a message, a "---" line, an "Adds: PATH"
-# line for each new file, and a diff of the files that Linux already has.
-# "Merges: MAINTAINERS" stands for our entry in that file.
+# A patch creates each file of ours empty, and the copy in this repository fills it.
 
 # git, with none of the user's settings to change what it writes.
 plain_git() {
@@ -17,81 +15,83 @@ plain_git() {
 
 tree_git() { plain_git -C "$tree" "$@"; }
 
-patch_files() { sed -e '/^\(#\|$\)/d' "$top/patches/series"; }
+# listed_in DIR: the patches of its quilt series. Like all here, by their paths from the top.
+listed_in() { sed -e '/^\(#\|$\)/d' -e "s|^|$1/|" "$top/$1/series"; }
 
-# A patch whose subject starts with "TEST ONLY:" is for our guests, and no other tree.
-exported_patches() { patch_files | sed '/^test-only-/d'; }
+exported_patches() { listed_in patches; }
 
-series_groups() { sed -n 's/^# Group \([a-z-]*\).*/\1/p' "$top/patches/series"; }
+# With those that are for our guests, and no other tree.
+patch_files() { exported_patches; listed_in testing/patches; }
 
-# group_patches GROUP: its patches, after those of the groups that it needs.
-group_patches() {
-	local needed group
+# release_in MAKEFILE: the version of that Linux, as in 6.12.95.
+release_in() { sed -n 's/^\(VERSION\|PATCHLEVEL\|SUBLEVEL\) = //p' "$1" | paste -sd.; }
 
-	needed=$(sed -n "s/^# Group $1, after \([a-z -]*\):.*/\1/p" "$top/patches/series")
-	for group in ${needed// and / }; do
-		group_patches "$group"
+# patch_for RELEASE PATCH: a folder such as 6.12.107 beside the patch has the form
+# that it takes on that release and on earlier ones.
+patch_for() {
+	local file folder found=$2 nearest=''
+
+	for file in "$top/${2%/*}/${1%.*}".*/"${2##*/}"; do
+		folder=${file%/*}
+		if ((${1##*.} <= ${folder##*.} && ${folder##*.} <= ${nearest:-${folder##*.}})); then
+			found=${file#"$top"/} nearest=${folder##*.}
+		fi
 	done
-	sed -n "/^# Group $1[:,]/,/^# \(Group\|Last\)/{/^[^#]/p}" "$top/patches/series"
+	echo "$found"
 }
 
-# home PATH: where this repository keeps the new file that Linux gets at PATH.
-home() { [[ $1 == kernel/events/Kconfig ]] && echo Kconfig || echo "$1"; }
-
-new_files() { (cd "$top/patches" && patch_files | xargs -r sed -n 's/^Adds: //p'); }
-
-edited_files() {
-	(cd "$top/patches" && exported_patches | xargs -r sed -n \
-		-e 's|^diff --git a/\([^ ]*\) .*|\1|p' -e 's/^Merges: //p') | sort -u
+# files_of A|M PATCH...: the files that those add, or that they modify.
+files_of() {
+	(cd "$top" && awk -v wanted="$1" '
+		/^diff --git / {
+			path = substr($3, 3)
+			getline
+			if ((/^new file/ ? "A" : "M") == wanted)
+				print path
+		}' "${@:2}" </dev/null)
 }
 
-# Copy Linux's MAINTAINERS, with our entry in its alphabetical place.
-merge_maintainers() {
-	entry=$(grep -v '^#' "$top/MAINTAINERS") LC_ALL=C awk '
-		/^3C59X/ { listing = 1 }
-		listing && !done && previous == "" && toupper($0) > ENVIRON["entry"] {
-			print ENVIRON["entry"] "\n"
-			done = 1
-		}
-		{ print; previous = $0 }'
+# On any release.
+new_files() { files_of A "$top"/patches/*/{,*/}*.patch "$top"/testing/patches/{,*/}*.patch | sort -u; }
+
+edited_files() { files_of M "$top"/patches/*/{,*/}*.patch | sort -u; }
+
+# fill_files REPO PATCH: stage the contents of the files that it has created.
+fill_files() {
+	local path
+
+	for path in $(files_of A "$2"); do
+		[[ -f $top/$path ]] || die "$2 adds $path, which is missing"
+		printf '100%s %s\t%s\n' "$([[ -x $top/$path ]] && echo 755 || echo 644)" \
+			"$(plain_git -C "$1" hash-object -w --stdin <"$top/$path")" "$path"
+	done >"$scratch/filled"
+	[[ ! -s $scratch/filled ]] || plain_git -C "$1" update-index --index-info <"$scratch/filled"
 }
 
-# stage REPO PATH MODE: put standard input in the index.
-stage() {
-	local blob
-
-	blob=$(plain_git -C "$1" hash-object -w --stdin)
-	plain_git -C "$1" update-index --add --cacheinfo "$3,$blob,$2"
-}
-
-# commit_queue REPO LIST...: commit each patch that the command LIST names on top
-# of the tag "stock", and print the last commit. No checkout changes.
-commit_queue() {
+# commit_on REPO COMMIT LIST...: commit each patch that the command LIST names on top
+# of COMMIT, and print the last commit. No checkout changes.
+commit_on() {
 	local -x GIT_INDEX_FILE=$scratch/queue-index
-	local repo=$1 head=stock name patch path file
+	local repo=$1 head=$2 release name subject
 
-	plain_git -C "$repo" read-tree stock
-	for name in $("${@:2}"); do
-		patch=$top/patches/$name
-		if grep -q '^diff --git' "$patch"; then
-			plain_git -C "$repo" apply --cached "$patch" ||
-				die "patches/$name does not apply to this Linux"
-		fi
-		while read -r path; do
-			file=$top/$(home "$path")
-			[[ -f $file ]] || die "patches/$name adds $path, which is missing"
-			stage "$repo" "$path" "$([[ -x $file ]] && echo 100755 || echo 100644)" <"$file"
-		done < <(sed -n 's/^Adds: //p' "$patch")
-		if grep -qx 'Merges: MAINTAINERS' "$patch"; then
-			plain_git -C "$repo" show :MAINTAINERS | merge_maintainers |
-				stage "$repo" MAINTAINERS 100644
-		fi
-		head=$(sed -e '1s/^Subject: //' -e '/^---$/,$d' "$patch" |
+	release=$(release_in <(plain_git -C "$repo" show stock:Makefile))
+	plain_git -C "$repo" read-tree "$head"
+	for name in $("${@:3}"); do
+		name=$(patch_for "$release" "$name")
+		plain_git -C "$repo" apply --cached "$top/$name" ||
+			die "$name does not apply to Linux $release"
+		fill_files "$repo" "$name"
+		subject=$(plain_git mailinfo "$scratch/message" /dev/null <"$top/$name" |
+			sed -n 's/^Subject: //p')
+		head=$(printf '%s\n\n%s\n' "$subject" "$(<"$scratch/message")" |
 			plain_git -C "$repo" commit-tree -p "$head" \
 				"$(plain_git -C "$repo" write-tree)")
 	done
 	plain_git -C "$repo" rev-parse "$head"
 }
+
+# commit_queue REPO LIST...: the same on top of the tag "stock".
+commit_queue() { commit_on "$1" stock "${@:2}"; }
 
 # small_queue SOURCE: make $scratch/queue, a repository of only the files that
 # the series touches, with the series between the tags "stock" and "series".
@@ -100,7 +100,7 @@ small_queue() {
 
 	need git
 	plain_git init -q -b main "$repo"
-	edited_files | (cd "$1" && xargs cp --parents -t "$repo") ||
+	{ edited_files; echo Makefile; } | (cd "$1" && xargs cp --parents -t "$repo") ||
 		die "$1 lacks a file that the series edits"
 	plain_git -C "$repo" add -Af
 	plain_git -C "$repo" commit -qm 'Linux 6.12'
@@ -127,14 +127,11 @@ import_linux() {
 
 # A digest of all that build/linux is made from.
 queue_digest() {
-	local path
-
 	{
 		tree_git rev-parse stock
-		patch_files | (cd "$top/patches" && xargs -r sha1sum)
-		for path in $(new_files) MAINTAINERS; do
-			home "$path"
-		done | (cd "$top" && xargs sh -c 'sha1sum "$@"; stat -c %a "$@"' -)
+		(cd "$top" && find patches testing/patches -name series -o -name '*.patch' |
+			sort | xargs sha1sum)
+		new_files | (cd "$top" && xargs sh -c 'sha1sum "$@"; stat -c %a "$@"' -)
 	} | sha1sum
 }
 

@@ -13,21 +13,75 @@ prints() { user_make "${@:2}" && grep -qF -- "$1" "$scratch/said"; }
 
 # A user's tree, cut down to the files that matter, under an awkward name.
 source=$(linux_source)
+release=$(release_in "$source/Makefile")
 mine="$scratch/my linux é \$x"
 mkdir "$mine"
 { edited_files; echo Makefile; } | (cd "$source" && xargs cp --parents -t "$mine")
 plain_git -C "$mine" init -q
 plain_git -C "$mine" add -A
 plain_git -C "$mine" commit -qm pristine
-plain_git clone -q "$mine" "$scratch/am"
+for name in am postings raw quilt; do
+	plain_git clone -q "$mine" "$scratch/$name"
+done
+need quilt
 
 contents() { plain_git -C "$1" add -Af && plain_git -C "$1" write-tree; }
 
 series_takes_git_am() {
 	user_make series && grep -q '^Subject: \[PATCH 0*/' "$build/series/0000-cover-letter.patch" &&
 		plain_git -C "$scratch/am" am "$build"/series/!(0000-*) &&
-		cmp "$scratch/am/kernel/events/Kconfig" "$top/Kconfig" &&
-		grep -qxF "$(sed -n 2p "$top/MAINTAINERS")" "$scratch/am/MAINTAINERS"
+		cmp {"$scratch/am","$top"}/kernel/events/cgroup/source.c
+}
+
+same_as_am() { [[ $(contents "$scratch/$1") == $(contents "$scratch/am") ]]; }
+
+postings_add_up() {
+	local dir
+
+	for dir in "$build"/postings/*; do
+		grep -E '^Subject: \[PATCH 0+/([1-9]|1[0-5])\] [^*]' "$dir/0000-cover-letter.patch" &&
+			plain_git -C "$scratch/postings" am "$dir"/!(0000-*) || return
+	done
+	same_as_am postings &&
+		grep -x '  perf: Share counters between cgroups' "$build"/postings/*-cgtop/0000-*
+}
+
+# With git apply, which changes nothing here and allows no fuzz.
+applies_on_its_needs() {
+	local name
+
+	for name in $(needs "$1") "$1"; do
+		cat "$build"/postings/??-"$name"/!(0000-*)
+	done | plain_git -C "$mine" apply --check
+}
+
+# The patches as they are kept leave our own files empty.
+filled_in() {
+	plain_git -C "$scratch/am" diff --name-only --diff-filter=A origin/HEAD |
+		(cd "$top" && xargs cp -p --parents -t "$scratch/$1")
+	same_as_am "$1"
+}
+
+git_reads_patches() {
+	local name
+
+	for name in $(exported_patches); do
+		plain_git -C "$scratch/raw" am "$top/$(patch_for "$release" "$name")" || return
+	done
+	filled_in raw
+}
+
+quilt_reads_patches() {
+	(cd "$scratch/quilt" && QUILT_PATCHES=$top/patches QUILT_PC=$scratch/pc \
+		quilt --quiltrc=- push -aq --fuzz=0) && filled_in quilt
+}
+
+takes_the_nearest_form() {
+	local patch=patches/sharing/perf-switch-only-the-cgroups-that-differ.patch form
+
+	for form in 6.12.9:6.12.95/ 6.12.95:6.12.95/ 6.12.96:6.12.117/ 6.12.117:6.12.117/ 6.12.118:; do
+		[[ $(patch_for "${form%:*}" $patch) == "${patch%/*}/${form#*:}${patch##*/}" ]] || return
+	done
 }
 
 apply_changes_nothing() {
@@ -50,12 +104,6 @@ tarball_gives_the_series() {
 		[[ -s $(echo "$dir"/*/build/series/0001-*) ]] && ! make -C "$dir"/* dist
 }
 
-group_applies() { commit_queue "$scratch/queue" group_patches "$1"; }
-
-small_queue "$source"
-for group in $(series_groups); do
-	check "the $group group applies alone" group_applies "$group"
-done
 if [[ -e $top/.git ]]; then
 	check "make dist's tarball gives the series" tarball_gives_the_series
 else
@@ -63,6 +111,18 @@ else
 fi
 check "make torture refuses a bad seed" refused "SEED=x is not a number" torture SEED=x
 check "make series gives patches for git am" series_takes_git_am
+check "and the same as postings of at most 15 patches" postings_add_up
+for name in $(postings); do
+	check "the $name posting applies on what it needs alone" applies_on_its_needs "$name"
+done
+check "git am reads the patches as they are kept" git_reads_patches
+if [[ $(exported_patches | while read -r name; do patch_for "$release" "$name"; done) == \
+	"$(exported_patches)" ]]; then
+	check "so does quilt" quilt_reads_patches
+else
+	echo "ok - so does quilt # SKIP patches/series is not for Linux $release"
+fi
+check "an older release takes the nearest form of a patch" takes_the_nearest_form
 echo >"$mine/Documentation/admin-guide/index.rst"
 check "make apply is all or nothing" apply_changes_nothing "does not apply"
 plain_git -C "$mine" reset -q --hard

@@ -22,7 +22,7 @@ kernel() {
 	objects=("${objects[@]/#/arch/powerpc/perf/}")
 	mkdir -p "$dir"
 	printf 'CONFIG_%s=y\n' PERF_EVENTS CPU_BIG_ENDIAN "PPC$1" "PPC_BOOK3S_$1" PPC_WERROR \
-		>"$dir/wanted"
+		PPC_PERF_USER_READ_ASK >"$dir/wanted"
 	kbuild "$tree" "$dir" KCONFIG_ALLCONFIG="$dir/wanted" allnoconfig &&
 		kbuild "$tree" "$dir" KCFLAGS=-Werror "${objects[@]}" &&
 		is_big_endian "$1" "$dir/${objects[0]}"

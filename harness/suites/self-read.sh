@@ -20,4 +20,5 @@ run() {
 
 run allowed
 run power10 -q -cpu -q POWER10
+run asked -a pmu_user_access=ask
 run forbidden -a pmu_user_access=off

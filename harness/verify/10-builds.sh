@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Every patch builds, as does each group alone and each option turned off.
+# Every patch builds, as does each posting alone and each option turned off.
 
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/../lib.sh"
@@ -98,7 +98,8 @@ check "without SMP" kernel powerpc vmlinux PPC64 PPC_BOOK3S_64 PPC_PMAC PPC_PERF
 	CGROUP_PERF_SHARED -SMP
 check "32-bit" kernel powerpc vmlinux PPC32 PPC_BOOK3S_32 SMP CGROUP_PERF_SHARED
 
-# The first has been built alone above.
-for group in $(series_groups | sed 1d); do
-	check "the $group group alone" builds stock "$(commit_queue "$tree" group_patches "$group")"
+for posting in $(postings); do
+	base=$(commit_queue "$tree" needed_patches "$posting")
+	check "the $posting posting, on what it needs alone" \
+		builds "$base" "$(commit_on "$tree" "$base" posting_patches "$posting")"
 done

@@ -18,6 +18,9 @@ struct reading {
 
 #define READING_FORMAT	(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
+/* In config2. Set it always: a kernel with pmu_user_access=ask needs it. */
+#define ASK_FOR_USER_READ	1
+
 /* The kernel writes the page on this CPU, so only the compiler needs ordering. */
 static inline void compiler_barrier(void)
 {

@@ -25,6 +25,7 @@ static struct counter open_counter(void)
 		.type = PERF_TYPE_HARDWARE,
 		.size = sizeof(attr),
 		.config = PERF_COUNT_HW_CPU_CYCLES,
+		.config2 = ASK_FOR_USER_READ,
 		.read_format = READING_FORMAT,
 		/* An unprivileged user may not be allowed to count the kernel. */
 		.exclude_kernel = geteuid() != 0,

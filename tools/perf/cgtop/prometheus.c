@@ -173,12 +173,14 @@ static void print_formulas(struct writer *writer, const struct cgtop_node *node)
 	char text[32];
 
 	for (int i = 0; i < writer->tree->nr_formulas; i++) {
-		if (isnan(node->results[i].value))
+		double value = node->results[i].value;
+
+		if (isnan(value))
 			continue;
 		begin(writer, node->series);
 		label(writer, "metric", writer->tree->formulas[i]);
 		cgtop_buffer__add(writer->out, text,
-				  scnprintf(text, sizeof(text), "} %.6g\n", node->results[i].value));
+				  scnprintf(text, sizeof(text), "} %.6g\n", value));
 	}
 }
 

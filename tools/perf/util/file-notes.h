@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <sys/stat.h>
+#include <linux/bits.h>
 #include <linux/rbtree.h>
 #include <linux/types.h>
 #include "build-id.h"
@@ -23,13 +24,13 @@ enum file_note_kind {
 };
 
 /* The file was gone, or had changed, before it could be read. */
-#define FILE_NOTE__LOST		(1 << 0)
+#define FILE_NOTE__LOST		BIT(0)
 /* It is one of several that the events do not tell apart. */
-#define FILE_NOTE__AMBIGUOUS	(1 << 1)
+#define FILE_NOTE__AMBIGUOUS	BIT(1)
 /* The process that wrote it had another root or other pids than perf. */
-#define FILE_NOTE__CONTAINER	(1 << 2)
+#define FILE_NOTE__CONTAINER	BIT(2)
 /* The process did write it. */
-#define FILE_NOTE__WRITTEN	(1 << 3)
+#define FILE_NOTE__WRITTEN	BIT(3)
 
 /**
  * struct file_note - What a recording knows of a file, beyond its mmap events.
@@ -112,7 +113,7 @@ int machine__synthesize_notes(struct machine *machine, const struct perf_tool *t
 			      perf_event__handler_t process);
 
 /* The first version put notes after the paths in HEADER_BUILD_ID, with this flag. */
-#define PERF_RECORD_MISC_BUILD_ID_FILE	(1 << 14)
+#define PERF_RECORD_MISC_BUILD_ID_FILE	BIT(14)
 
 int machine__process_old_note(struct machine *machine, struct perf_record_header_build_id *bev,
 			      const char *path, bool needs_swap);

@@ -153,7 +153,6 @@ static bool drain(struct mmap_watch *watch)
 				watch->cb(&event->mmap2, watch->data);
 			perf_mmap__consume(ring);
 		}
-		perf_mmap__read_done(ring);
 		found = true;
 	}
 	return found;

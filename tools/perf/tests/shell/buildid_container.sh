@@ -85,7 +85,8 @@ test_system_wide() {
 # Each starts once perf has slowed its timer down, and ends before that is likely to fire.
 test_system_wide_after_quiet_spells() {
 	need_system_wide
-	record -a sh -c "for n in 1 2 3 4 5 6 7 8; do sleep 0.3\$n; container alpha /app\$n 30; done"
+	record -a sh -c "for n in 1 2 3 4 5 6 7 8; do
+		sleep 0.3\$n; container alpha /app\$n 30; done"
 	[ "$(grep -c "Couldn't cache /app" record.log)" -le 2 ] || fail "$(cat record.log)"
 	expect_named spin_alpha
 }

@@ -79,7 +79,9 @@ wait $watchers
 
 cycles=$(count truth cycles)
 instructions=$(count truth instructions)
-awk -F, '$3 ~ /instructions/ && $6 > 0 && $1 + 0 { printf "# the scaled sum is %.0f\n", $1 * 100 / $6 }' "$tmp/raw"
+awk -F, '$3 ~ /instructions/ && $6 > 0 && $1 + 0 {
+	printf "# the scaled sum is %.0f\n", $1 * 100 / $6
+}' "$tmp/raw"
 check stat "$instructions" "$(count lone instructions)"
 check stat-leader "$cycles" "$(count group cycles)"
 check stat-member "$instructions" "$(count group instructions)"

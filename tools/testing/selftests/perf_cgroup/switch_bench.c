@@ -195,7 +195,7 @@ static void watch_tree(const struct bench_case *c)
 
 	/* A list of them all would be too long for an argument. */
 	if (bperf) {
-		strcpy(bperf_cgroups, ",^" SCRATCH "/[0-9][0-9]*$");
+		snprintf(bperf_cgroups, sizeof(bperf_cgroups), ",^%s/[0-9][0-9]*$", SCRATCH);
 		return;
 	}
 

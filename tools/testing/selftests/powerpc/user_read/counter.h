@@ -36,6 +36,7 @@ struct target {
 	int cpu;
 	int group_fd;
 	unsigned long flags;
+	bool unasked;		/* leave out ASK_FOR_USER_READ */
 };
 
 #define THIS_THREAD	((struct target){ .cpu = -1, .group_fd = -1 })
@@ -43,17 +44,17 @@ struct target {
 /* Skip the test from a helper function. */
 #define SKIP_NOW(...)	SKIP(_exit(KSFT_SKIP), __VA_ARGS__)
 
-static inline bool user_access_is_off(void)
+static inline bool booted_with(const char *parameter)
 {
 	FILE *cmdline = fopen("/proc/cmdline", "r");
 	char word[256];
-	bool off = false;
+	bool found = false;
 
 	while (cmdline && fscanf(cmdline, "%255s", word) == 1)
-		off |= !strcmp(word, "pmu_user_access=off");
+		found |= !strcmp(word, parameter);
 	if (cmdline)
 		fclose(cmdline);
-	return off;
+	return found;
 }
 
 /* The tests use the event codes and the six PMCs of ISA v2.07. */
@@ -63,7 +64,7 @@ static inline void require_pmu(struct __test_metadata *_metadata, bool user_acce
 		SKIP_NOW("needs POWER8 or later");
 	if (access("/sys/bus/event_source/devices/cpu", F_OK))
 		SKIP_NOW("the kernel has no driver for this PMU");
-	if (user_access == user_access_is_off())
+	if (user_access == booted_with("pmu_user_access=off"))
 		SKIP_NOW("%s pmu_user_access=off", user_access ? "booted with" : "needs");
 }
 
@@ -74,6 +75,7 @@ static inline struct counter open_unmapped(struct __test_metadata *_metadata,
 
 	attr.size = sizeof(attr);
 	attr.read_format = READING_FORMAT;
+	attr.config2 = t.unasked ? 0 : ASK_FOR_USER_READ;
 	c.fd = syscall(SYS_perf_event_open, &attr, t.pid, t.cpu, t.group_fd, t.flags);
 	if (c.fd < 0 && errno == EACCES)
 		SKIP_NOW("perf_event_paranoid forbids the event");

@@ -69,6 +69,35 @@ TEST_F(refused, says_use_read)
 	}
 }
 
+/* The default is a build option, which $PMU_USER_ACCESS can name. */
+TEST(unasked_depends_on_the_mode)
+{
+	const char *mode = getenv("PMU_USER_ACCESS");
+	struct target t = THIS_THREAD;
+	struct counter c;
+	bool offered;
+
+	require_pmu(_metadata, true);
+	if (booted_with("pmu_user_access=ask"))
+		mode = "ask";
+	else if (booted_with("pmu_user_access=on"))
+		mode = "on";
+	if (!mode)
+		SKIP(return, "neither pmu_user_access= nor $PMU_USER_ACCESS gives the mode");
+
+	offered = strcmp(mode, "ask");
+	t.unasked = true;
+	c = open_on(_metadata, (struct perf_event_attr){ CYCLES }, t);
+	burn(100000);
+	EXPECT_EQ(offered, !!c.page->cap_user_rdpmc);
+	EXPECT_EQ(offered, !!c.page->index);
+
+	/* Nor does mapping it show the counters. */
+	EXPECT_EQ(offered, read_pmc(c.page->index ?: 1) || read_pmc(2) || read_pmc(3) ||
+		  read_pmc(4) || read_pmc(5) || read_pmc(6));
+	EXPECT_GT(read_fd(&c).count, 0);
+}
+
 FIXTURE(own) {
 	struct counter c;
 	int cpus[2];
