@@ -86,9 +86,9 @@ test_system_wide() {
 test_system_wide_after_quiet_spells() {
 	need_system_wide
 	record -a sh -c "for n in 1 2 3 4 5 6 7 8; do
-		sleep 0.3\$n; container alpha /app\$n 30; done"
-	[ "$(grep -c "Couldn't cache /app" record.log)" -le 2 ] || fail "$(cat record.log)"
-	expect_named spin_alpha
+		sleep 0.3\$n; container alpha /\$n/app 30; done"
+	[ "$(grep -c "Couldn't cache /./app" record.log)" -le 2 ] || fail "$(cat record.log)"
+	expect_share 60 100 spin_alpha
 }
 
 test_pipe() {

@@ -18,7 +18,7 @@ static void controller_state(int *hierarchy, int *alive)
 {
 	char text[4096] = "", *line;
 
-	read_text("/proc/cgroups", text, sizeof(text));
+	cg_read("/proc", "cgroups", text, sizeof(text));
 	line = strstr(text, "perf_event");
 	if (!line || sscanf(line, "perf_event %d %d", hierarchy, alive) != 2)
 		errx(1, "/proc/cgroups has no perf_event controller");

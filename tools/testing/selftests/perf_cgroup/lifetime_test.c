@@ -71,7 +71,7 @@ TEST_F(cg, cpu_on_its_way_up_takes_no_event)
 {
 	char states[4096] = "", *state;
 
-	read_text("/sys/devices/system/cpu/hotplug/states", states, sizeof(states));
+	cg_read("/sys/devices/system/cpu/hotplug", "states", states, sizeof(states));
 	state = strstr(states, ": perf:prepare");
 	ASSERT_NE(NULL, state);
 	state[0] = '\0';

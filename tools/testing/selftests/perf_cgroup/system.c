@@ -15,7 +15,7 @@ long get_number(const char *file)
 {
 	char text[32] = "";
 
-	if (read_text(file, text, sizeof(text)) <= 0)
+	if (cg_read("", file, text, sizeof(text)) || !text[0])
 		err(1, "%s", file);
 
 	return atol(text);
@@ -25,7 +25,8 @@ void set_number(const char *file, long value)
 {
 	char text[32];
 
-	if (write_text(file, text, sprintf(text, "%ld", value)) < 0)
+	sprintf(text, "%ld", value);
+	if (cg_write("", file, text))
 		err(1, "writing %s to %s", text, file);
 }
 
@@ -34,8 +35,8 @@ bool set_online(int cpu, bool online)
 {
 	char path[64];
 
-	sprintf(path, "/sys/devices/system/cpu/cpu%d/online", cpu);
-	return write_text(path, online ? "1" : "0", 1) == 1;
+	sprintf(path, "/sys/devices/system/cpu/cpu%d", cpu);
+	return !cg_write(path, "online", online ? "1" : "0");
 }
 
 /* Free the counter that the hard-lockup watchdog holds, if there is one. */

@@ -17,7 +17,7 @@ static long pmu_interrupts(void)
 {
 	static char text[1 << 20];
 
-	if (read_text("/proc/interrupts", text, sizeof(text)) <= 0)
+	if (cg_read("/proc", "interrupts", text, sizeof(text)))
 		err(1, "/proc/interrupts");
 
 	return atol(strstr(text, "PMI:") + strlen("PMI:"));
