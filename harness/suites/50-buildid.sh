@@ -13,6 +13,15 @@ need_runtimes
 build_test_programs
 export PATH=$scratch/${PERF:-patched}:$PATH
 
+# Linux builds perf with -Werror, which we cannot as its jitdump.c has a warning.
+# shellcheck disable=SC2317 # check calls it
+no_warnings() {
+	new_files | sed -n 's|^tools/perf/\(.*\)|\1:|p' >"$scratch/ours"
+	! grep -E ': (warning|note: in expansion)' "$build/log/perf-$arch-patched.log" |
+		grep -Ff "$scratch/ours"
+}
+check "perf's new files compile without a warning" no_warnings
+
 status=0
 for name in "${buildid_tests[@]}"; do
 	run_shell_test "$name" "$shell_tests/$name.sh" || status=1

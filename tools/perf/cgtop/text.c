@@ -110,7 +110,7 @@ size_t cgtop_text__plain(const char *text)
 {
 	size_t len = 0, whole = strlen(text) / sizeof(u64) * sizeof(u64);
 
-	while (len < whole && are_plain(get_unaligned((const u64 *)(text + len))))
+	while (len < whole && are_plain(get_unaligned_le64(text + len)))
 		len += sizeof(u64);
 	while (text[len] >= ' ' && text[len] <= '~' && text[len] != '\\' && text[len] != '"')
 		len++;
