@@ -169,7 +169,7 @@ static int lookup_by_route(const struct mapping *m, enum route route)
 	case ROUTE_TASK_ROOT:
 		root = lookup_in_proc(m, "root");
 		if (root < 0)
-			return root;
+			return root == -ENOENT ? -ESRCH : root;
 		fd = lookup_in_root(root, m->path);
 		close(root);
 		return fd;
@@ -276,15 +276,10 @@ int mapping__open(const struct mapping *m)
 /* Get the status of what the task has mapped, cheaply. -ESRCH if the task is gone. */
 int mapping__stat(const struct mapping *m, struct stat *st)
 {
-	int err, root, fd = lookup_by_route(m, ROUTE_MAP_FILES);
+	int err, fd = lookup_by_route(m, ROUTE_MAP_FILES);
 
-	if (fd < 0) {
-		root = mapping__open_root(m);
-		if (root < 0)
-			return root == -ENOENT ? -ESRCH : root;
-		fd = lookup_in_root(root, m->path);
-		close(root);
-	}
+	if (fd < 0)
+		fd = lookup_by_route(m, ROUTE_TASK_ROOT);
 	if (fd < 0)
 		return fd;
 
