@@ -26,9 +26,11 @@ for file in $(new_files); do
 	[[ -e $tree/$file ]] || plain_git diff --no-index /dev/null "$file" \
 		>"$scratch/patches/${file##*/}.diff" || (($? == 1))
 done
+# Findings are judged below. To fail with none is a fault of checkpatch itself.
+# shellcheck disable=SC2016 # for the inner shell
 printf '%s\0' "$scratch"/patches/* | (cd "$tree" && PATH=/usr/bin:$PATH xargs -0 -n 1 -P "$(nproc)" \
-	scripts/checkpatch.pl --strict --quiet --terse --show-types --no-summary) \
-	>"$scratch/findings" || [[ -s $scratch/findings ]] || failed+=(checkpatch)
+	sh -c 'found=$(scripts/checkpatch.pl --strict --quiet --terse --show-types --no-summary "$0") ||
+		printf "%s\n" "$found" | grep .') >"$scratch/findings" || failed+=(checkpatch)
 rm -f "$tree"/.checkpatch-camelcase.*
 while IFS=: read -r patch number level type text; do
 	line=$(sed -n "${number}p" "$patch" | sed 's/^+//;s/\\$//' | tr -s ' \t' ' ' | sed 's/^ //;s/ $//')

@@ -30,7 +30,8 @@ contents() { plain_git -C "$1" add -Af && plain_git -C "$1" write-tree; }
 series_takes_git_am() {
 	user_make series && grep -q '^Subject: \[PATCH 0*/' "$build/series/0000-cover-letter.patch" &&
 		plain_git -C "$scratch/am" am "$build"/series/!(0000-*) &&
-		cmp {"$scratch/am","$top"}/kernel/events/cgroup/source.c
+		cmp {"$scratch/am","$top"}/kernel/events/cgroup/Kconfig &&
+		grep -qxF 'PERFORMANCE EVENTS CGROUP COUNTING' "$scratch/am/MAINTAINERS"
 }
 
 same_as_am() { [[ $(contents "$scratch/$1") == $(contents "$scratch/am") ]]; }

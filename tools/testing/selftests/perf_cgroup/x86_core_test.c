@@ -17,7 +17,7 @@ static long pmu_interrupts(void)
 {
 	static char text[1 << 20];
 
-	if (cg_read("/proc", "interrupts", text, sizeof(text)))
+	if (cg_read("/proc", "interrupts", text, sizeof(text)) || !text[0])
 		err(1, "/proc/interrupts");
 
 	return atol(strstr(text, "PMI:") + strlen("PMI:"));

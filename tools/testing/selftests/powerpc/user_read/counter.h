@@ -57,6 +57,14 @@ static inline bool booted_with(const char *parameter)
 	return found;
 }
 
+/* "on", "ask" or NULL. The default is a build option, which $PMU_USER_ACCESS can name. */
+static inline const char *user_access_mode(void)
+{
+	if (booted_with("pmu_user_access=ask"))
+		return "ask";
+	return booted_with("pmu_user_access=on") ? "on" : getenv("PMU_USER_ACCESS");
+}
+
 /* The tests use the event codes and the six PMCs of ISA v2.07. */
 static inline void require_pmu(struct __test_metadata *_metadata, bool user_access)
 {
@@ -71,11 +79,14 @@ static inline void require_pmu(struct __test_metadata *_metadata, bool user_acce
 static inline struct counter open_unmapped(struct __test_metadata *_metadata,
 					   struct perf_event_attr attr, struct target t)
 {
+	const char *mode = user_access_mode();
 	struct counter c = {};
 
 	attr.size = sizeof(attr);
 	attr.read_format = READING_FORMAT;
-	attr.config2 = t.unasked ? 0 : ASK_FOR_USER_READ;
+	/* Where there is no need to ask, do as a program that knows nothing of it. */
+	if (!t.unasked && (!mode || strcmp(mode, "on")))
+		attr.config2 = ASK_FOR_USER_READ;
 	c.fd = syscall(SYS_perf_event_open, &attr, t.pid, t.cpu, t.group_fd, t.flags);
 	if (c.fd < 0 && errno == EACCES)
 		SKIP_NOW("perf_event_paranoid forbids the event");

@@ -69,19 +69,14 @@ TEST_F(refused, says_use_read)
 	}
 }
 
-/* The default is a build option, which $PMU_USER_ACCESS can name. */
 TEST(unasked_depends_on_the_mode)
 {
-	const char *mode = getenv("PMU_USER_ACCESS");
+	const char *mode = user_access_mode();
 	struct target t = THIS_THREAD;
 	struct counter c;
 	bool offered;
 
 	require_pmu(_metadata, true);
-	if (booted_with("pmu_user_access=ask"))
-		mode = "ask";
-	else if (booted_with("pmu_user_access=on"))
-		mode = "on";
 	if (!mode)
 		SKIP(return, "neither pmu_user_access= nor $PMU_USER_ACCESS gives the mode");
 
