@@ -4,7 +4,7 @@
 # These reach the scripts as typed: make must not expand a $ in them.
 override CMD := $(value CMD)
 override LINUX := $(value LINUX)
-export ARCH CMD DEBUG LINUX ONLY OPS PMU SEED TIMEOUT
+export ARCH BASE CMD DEBUG LINUX ONLY OPS PMU SEED TIMEOUT
 MAKEOVERRIDES :=
 
 .PHONY: help run test guest series apply bench lint torture verify dist tree save clean
@@ -29,7 +29,8 @@ help:
 	@echo 'make save             write those commits back to this repository'
 	@echo 'make clean            remove what was compiled'
 	@echo
-	@echo 'LINUX=DIR builds from a Linux 6.12 tree of yours, and leaves it unchanged.'
+	@echo 'BASE=7.3 works on Linux 7.3 instead of 6.12.'
+	@echo 'LINUX=DIR builds from a tree of yours, of either, and leaves it unchanged.'
 
 run test guest series apply bench lint torture verify dist tree save clean:
 	@harness/$@.sh

@@ -5,4 +5,8 @@
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-rm -rf "$build"/{out,series,postings,log}
+rm -rf "$build"/{series,postings}
+for name in "${bases[@]}"; do
+	use_base "$name"
+	rm -rf "$base_dir"/{out,log}
+done

@@ -21,12 +21,19 @@ if [[ ! -e $top/build && $top == *[^[:alnum:]/._+-]* ]]; then
 	mkdir -p "$build"
 	ln -sfn "$build" "$top/build"
 fi
-mkdir -p "$top/build/log"
+mkdir -p "$top/build"
 build=$(realpath "$top/build")
-tree=$build/linux
+
+# shellcheck source=harness/lib/base.sh
+. "$top/harness/lib/base.sh"
+linux_base=$(wanted_base)
+use_base "$linux_base"
 
 scratch=$(mktemp -d "$build/tmp.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
+
+# shown PATH: something under build/, as a user would name it.
+shown() { echo "build${1#"$build"}"; }
 
 # current STAMP VALUE: was STAMP last written with VALUE?
 current() { [[ -f $1 && $(<"$1") == "$2" ]]; }
@@ -34,7 +41,7 @@ current() { [[ -f $1 && $(<"$1") == "$2" ]]; }
 # logged NAME COMMAND...: run a long command with its output in a log. Report
 # its progress, and show the end of the log if it fails.
 logged() {
-	local log=$build/log/$1.log start=$SECONDS line lines=0 shown=$SECONDS
+	local log=$base_dir/log/$1.log start=$SECONDS line lines=0 shown=$SECONDS
 	shift
 	"$@" 2>&1 </dev/null | tee "$log" | while IFS= read -r line; do
 		lines=$((lines + 1))

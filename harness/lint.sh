@@ -56,7 +56,7 @@ mapfile -t ours < <(new_files | grep -E '^(kernel|arch/powerpc|include)/.*\.[ch]
 mapfile -t objects < <(printf '%s\n' "${ours[@]}" | sed -n 's/\.c$/.o/p')
 rm -f "${objects[@]/#/$out/kernel-lint/}"
 logged lint kbuild "$tree" "$out/kernel-lint" W=1 C=1 "${objects[@]}"
-if grep -E ': (warning|error)' "$build/log/lint.log" | grep -F "${ours[@]/#/-e}"; then
+if grep -E ': (warning|error)' "$base_dir/log/lint.log" | grep -F "${ours[@]/#/-e}"; then
 	failed+=("sparse or W=1")
 fi
 

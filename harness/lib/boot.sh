@@ -86,7 +86,7 @@ boot() {
 		console=ttyS0 terminal=ttyS1 ;;
 	esac
 
-	log=$(mktemp "$build/log/guest-$arch-$kernel.XXXX.log")
+	log=$(mktemp "$base_dir/log/guest-$arch-$kernel.XXXX.log")
 	if [[ $1 ]]; then
 		run=(timeout --foreground -k 5 "$seconds")
 		exec {input}</dev/null

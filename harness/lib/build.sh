@@ -14,7 +14,7 @@ use_arch() {
 	*) die "ARCH=$1 is not one of powerpc, arm64 and x86" ;;
 	esac
 	arch=$1 pmu=''
-	out=$build/out/$arch
+	out=$base_dir/out/$arch
 	sysroot=$build/sysroot/$arch
 }
 
@@ -31,7 +31,7 @@ is_unpatched() { [[ $1 == stock* || $1 == bperf ]]; }
 
 # source_of FLAVOR: update the tree that it is built from, and print its directory.
 source_of() {
-	local dir=$build/${1%%-*}
+	local dir=$base_dir/${1%%-*}
 
 	sync_tree
 	if ! is_unpatched "$1"; then
@@ -61,7 +61,7 @@ kbuild() {
 config_of() {
 	local name
 
-	for name in common "$arch" ${1//-/ } $(is_unpatched "$1" || echo series); do
+	for name in common "$linux_base" "$arch" ${1//-/ } $(is_unpatched "$1" || echo series); do
 		find "$top/harness/config" -name "$name.config" -o -name "$name.$arch.config"
 	done | sort | xargs -d '\n' cat
 }
@@ -97,9 +97,9 @@ build_kernel() {
 # build_perf patched|stock|bperf: a static perf, as $out/perf-FLAVOR/perf.
 build_perf() {
 	local source dir=$out/perf-$1 digest
-	local without=(AUXTRACE CAPSTONE DEMANGLE DWARF JVMTI LIBAUDIT LIBBABELTRACE
-		LIBBPF LIBCAP LIBCRYPTO LIBDEBUGINFOD LIBLLVM LIBNUMA LIBPERL LIBPFM4 LIBPYTHON
-		LIBTRACEEVENT LIBUNWIND LIBZSTD LZMA PERF_READ_VDSO32 PERF_READ_VDSOX32 SDT
+	local without=(AUXTRACE BABELTRACE2 CAPSTONE DEMANGLE DWARF JVMTI LIBAUDIT LIBBABELTRACE
+		LIBBPF LIBCAP LIBCRYPTO LIBDEBUGINFOD LIBDW LIBLLVM LIBNUMA LIBPERL LIBPFM4 LIBPYTHON
+		LIBTRACEEVENT LIBUNWIND LIBZSTD LZMA PERF_READ_VDSO32 PERF_READ_VDSOX32 RUST SDT
 		SHELLCHECK SLANG)
 	local with=()
 
@@ -146,6 +146,6 @@ build_selftests() {
 			KHDR_INCLUDES="-isystem $out/headers/usr/include" \
 			USERCFLAGS=-Werror USERLDFLAGS='-static -s' install
 	done
-	mkdir -p "$dir"
+	install -D -t "$dir/kselftest" "$tree/tools/testing/selftests/kselftest/ktap_helpers.sh"
 	echo "$digest" >"$dir/.stamp"
 }

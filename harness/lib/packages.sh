@@ -50,14 +50,14 @@ debian_sources() {
 update_private_apt() {
 	local sudo=()
 
-	[[ ! -e $scratch/apt-updated ]] || return 0
+	[[ ! -e $scratch/${apt##*/}-updated ]] || return 0
 	((EUID == 0)) || sudo=(sudo)
 	[[ $(debian_sources) ]] || logged apt-update "${sudo[@]}" apt-get update
 	mkdir -p "$apt"/{lists,cache/archives}/partial
 	debian_sources | $apt_filter >"$apt/sources.list"
 	[[ -s $apt/sources.list ]] || die "apt's sources name no Debian mirror"
 	logged apt-private private_apt apt-get update
-	touch "$scratch/apt-updated"
+	touch "$scratch/${apt##*/}-updated"
 }
 
 # unpack DIR PACKAGE...: DIR appears with the packages' files, or not at all.
@@ -77,24 +77,38 @@ unpack() {
 	mv "$work/root" "$dir"
 }
 
-# fetch_linux DIR [VERSION]: the source in that version of Debian's package.
-fetch_linux() {
-	need xz-utils
-	unpack "$scratch/source" "linux-source-6.12${2:+=$2}"
-	say "Unpacking Linux"
-	tar -C "$scratch" -xf "$scratch/source/usr/src/linux-source-6.12.tar.xz"
-	mv "$scratch/linux-source-6.12" "$1"
+# A filter of sources: all suites that serve the base, whichever Debian this machine has.
+serving_suites() {
+	awk -v base="$linux_base" '
+		function suite(name) { print "deb", $2, name, "main" }
+		$3 ~ /-security$/ {
+			if (base == "6.12") { suite("bookworm-security"); suite("trixie-security") }
+			next
+		}
+		base == "6.12" { suite("bookworm-backports"); suite("trixie"); next }
+		{ suite("trixie-backports") }' | sort -u
 }
+
+use_serving_suites() { apt=$base_dir/apt-releases apt_filter=serving_suites; }
+
+# fetch_linux DIR [VERSION]: the source in that version of Debian's package.
+fetch_linux() (
+	local package=linux-source-$linux_base
+
+	need xz-utils
+	[[ $linux_base == "${bases[0]}" && -z ${2:-} ]] || use_serving_suites
+	unpack "$scratch/source" "$package${2:+=$2}"
+	say "Unpacking Linux"
+	tar -C "$scratch" -xf "$scratch/source/usr/src/$package.tar.xz"
+	mv "$scratch/$package" "$1"
+)
 
 # Print the directory of the unpatched source: the user's, or Debian's.
 linux_source() {
-	local dir=${LINUX:-$build/debian-linux}
+	local dir=$base_dir/debian-linux
 
-	[[ $dir != \~/* ]] || dir=$HOME/${dir#*/}
-	[[ ${LINUX:-} || -d $dir ]] || fetch_linux "$dir"
-	[[ -d $dir ]] || die "LINUX=$dir is not a directory"
-	[[ -f $dir/kernel/events/core.c ]] || die "LINUX=$dir is not a Linux source tree"
-	[[ $(release_in "$dir/Makefile") == 6.12.* ]] || die "LINUX=$dir is not Linux 6.12"
+	[[ -z ${LINUX:-} ]] || dir=$(user_tree)
+	[[ -d $dir ]] || fetch_linux "$dir"
 	# The second is where earlier versions of the series put it.
 	[[ ! -e $dir/kernel/events/cgroup/switch.c && ! -e $dir/kernel/events/cgroup_switch.c ]] ||
 		die "LINUX=$dir already has the series"

@@ -46,7 +46,8 @@ pmu_tests() {
 	case $pmu in
 	intel) echo -n x86_intel_test x86_threads_test ;;
 	hybrid) echo -n x86_intel_test x86_hybrid_test ;;
-	amd*) echo -n x86_amd_test ;;
+	amd) echo -n x86_amd_test x86_guest_test.sh ;;
+	amd-v1) echo -n x86_amd_test ;;
 	esac
 	# Last: while other CPUs clean up after it, simulated counts are too high.
 	echo ' x86_perf_test.sh'

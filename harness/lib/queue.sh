@@ -3,6 +3,8 @@
 # Turns the patches and our own files into git commits.
 #
 # A patch creates each file of ours empty, and the copy in this repository fills it.
+# That copy is the last version. If later patches add to the file, each has a .diff
+# beside it that says what, and those are undone to find the first.
 
 # git, with none of the user's settings to change what it writes.
 plain_git() {
@@ -15,23 +17,23 @@ plain_git() {
 
 tree_git() { plain_git -C "$tree" "$@"; }
 
-# listed_in DIR: the patches of its quilt series. Like all here, by their paths from the top.
-listed_in() { sed -e '/^\(#\|$\)/d' -e "s|^|$1/|" "$top/$1/series"; }
+# listed_in DIR: its quilt series for the base. Like all here, by their paths from the top.
+listed_in() { sed -e '/^\(#\|$\)/d' -e "s|^|$1/|" "$top/$1/$series_file"; }
 
 exported_patches() { listed_in patches; }
 
 # With those that are for our guests, and no other tree.
 patch_files() { exported_patches; listed_in testing/patches; }
 
-# release_in MAKEFILE: the version of that Linux, as in 6.12.95.
-release_in() { sed -n 's/^\(VERSION\|PATCHLEVEL\|SUBLEVEL\) = //p' "$1" | paste -sd.; }
+# home_of PATCH: the folder of its posting, even if the patch is for one base or release.
+home_of() { local dir=${1%/*}; echo "${dir%/"$linux_base"*}"; }
 
-# patch_for RELEASE PATCH: a folder such as 6.12.107 beside the patch has the form
-# that it takes on that release and on earlier ones.
+# patch_for RELEASE PATCH: a folder such as 6.12.107 in the patch's posting has the form
+# that it takes on that release and on earlier ones of the base.
 patch_for() {
 	local file folder found=$2 nearest=''
 
-	for file in "$top/${2%/*}/${1%.*}".*/"${2##*/}"; do
+	for file in "$top/$(home_of "$2")/${1%.*}".*/"${2##*/}"; do
 		folder=${file%/*}
 		if ((${1##*.} <= ${folder##*.} && ${folder##*.} <= ${nearest:-${folder##*.}})); then
 			found=${file#"$top"/} nearest=${folder##*.}
@@ -54,26 +56,64 @@ files_of() {
 # On any release.
 new_files() { files_of A "$top"/patches/*/{,*/}*.patch "$top"/testing/patches/{,*/}*.patch | sort -u; }
 
-edited_files() { files_of M "$top"/patches/*/{,*/}*.patch | sort -u; }
+# On any release of the base.
+edited_files() {
+	local listed
 
-# fill_files REPO PATCH: stage the contents of the files that it has created.
+	mapfile -t listed < <(exported_patches)
+	files_of M "${listed[@]}" "$top"/patches/*/"$linux_base".*/*.patch | sort -u
+}
+
+# diffs_of PATCH: where its changes to our own files are, if it has any. The second
+# is for files that only this base has.
+diffs_of() {
+	local name=${1##*/}
+
+	printf '%s\n' "$(home_of "$1")"/{,"$linux_base"/}"${name%.patch}.diff"
+}
+
+# Put in $scratch/first the first version of each file of ours that has several.
+first_versions() {
+	local dir=$scratch/first name diff path
+
+	[[ ! -d $dir ]] || return 0
+	plain_git init -q "$dir"
+	for diff in $(patch_files | tac | while read -r name; do diffs_of "$name"; done); do
+		[[ -e $top/$diff ]] || continue
+		for path in $(files_of M "$diff"); do
+			[[ -e $dir/$path ]] || install -Dm 644 "$top/$path" "$dir/$path"
+		done
+		plain_git -C "$dir" apply -R "$top/$diff" ||
+			die "a file has changed too near what $diff adds to it;" \
+				"make that change in $(shown "$tree") instead, and then 'make save'"
+	done
+}
+
+# fill_files REPO PATCH: stage the contents of the files that it has created, and its
+# changes to those that were there.
 fill_files() {
-	local path
+	local path file
 
 	for path in $(files_of A "$2"); do
 		[[ -f $top/$path ]] || die "$2 adds $path, which is missing"
+		file=$scratch/first/$path
+		[[ -e $file ]] || file=$top/$path
 		printf '100%s %s\t%s\n' "$([[ -x $top/$path ]] && echo 755 || echo 644)" \
-			"$(plain_git -C "$1" hash-object -w --stdin <"$top/$path")" "$path"
+			"$(plain_git -C "$1" hash-object -w --stdin <"$file")" "$path"
 	done >"$scratch/filled"
 	[[ ! -s $scratch/filled ]] || plain_git -C "$1" update-index --index-info <"$scratch/filled"
+	for file in $(diffs_of "$2"); do
+		[[ ! -e $top/$file ]] || plain_git -C "$1" apply --cached "$top/$file"
+	done
 }
 
 # commit_on REPO COMMIT LIST...: commit each patch that the command LIST names on top
 # of COMMIT, and print the last commit. No checkout changes.
 commit_on() {
-	local -x GIT_INDEX_FILE=$scratch/queue-index
 	local repo=$1 head=$2 release name subject
 
+	first_versions
+	local -x GIT_INDEX_FILE=$scratch/queue-index
 	release=$(release_in <(plain_git -C "$repo" show stock:Makefile))
 	plain_git -C "$repo" read-tree "$head"
 	for name in $("${@:3}"); do
@@ -103,7 +143,7 @@ small_queue() {
 	{ edited_files; echo Makefile; } | (cd "$1" && xargs cp --parents -t "$repo") ||
 		die "$1 lacks a file that the series edits"
 	plain_git -C "$repo" add -Af
-	plain_git -C "$repo" commit -qm 'Linux 6.12'
+	plain_git -C "$repo" commit -qm "Linux $linux_base"
 	plain_git -C "$repo" tag stock
 	head=$(commit_queue "$repo" exported_patches)
 	plain_git -C "$repo" tag series "$head"
@@ -114,7 +154,7 @@ import_linux() {
 	local -x GIT_INDEX_FILE=$tree/.git/stock-index
 	local source=(-C "$1" --git-dir="$tree/.git" --work-tree=.) contents
 
-	[[ -e $GIT_INDEX_FILE ]] || say "Importing $1 into build/linux"
+	[[ -e $GIT_INDEX_FILE ]] || say "Importing $1 into $(shown "$tree")"
 	# Debian's .gitignore hides the whole top level.
 	plain_git "${source[@]}" ls-files -zmo --exclude-per-directory=.gitignore \
 		-x '!/[A-Za-z]*/' -x '!/[A-Z]*[A-Z]' -x '!/Makefile' -x '!/Kconfig' -x '!/Kbuild' \
@@ -122,15 +162,15 @@ import_linux() {
 		plain_git "${source[@]}" -c core.bigFileThreshold=1 update-index -z --add --remove --stdin
 	contents=$(tree_git write-tree)
 	[[ $(tree_git rev-parse -q --verify 'stock^{tree}') == "$contents" ]] ||
-		tree_git tag -f stock "$(tree_git commit-tree -m 'Linux 6.12' "$contents")" >/dev/null
+		tree_git tag -f stock "$(tree_git commit-tree -m "Linux $linux_base" "$contents")" >/dev/null
 }
 
 # A digest of all that build/linux is made from.
 queue_digest() {
 	{
 		tree_git rev-parse stock
-		(cd "$top" && find patches testing/patches -name series -o -name '*.patch' |
-			sort | xargs sha1sum)
+		(cd "$top" && find patches testing/patches -name "$series_file" -o -name '*.patch' -o \
+			-name '*.diff' | sort | xargs sha1sum)
 		new_files | (cd "$top" && xargs sh -c 'sha1sum "$@"; stat -c %a "$@"' -)
 	} | sha1sum
 }
@@ -147,7 +187,7 @@ sync_tree() {
 	local source head lock
 
 	[[ ! -e $scratch/synced ]] || return 0
-	exec {lock}>"$build/linux.lock"
+	exec {lock}>"$tree.lock"
 	flock "$lock"
 	need git
 	source=$(linux_source)
@@ -157,10 +197,10 @@ sync_tree() {
 		if tree_git rev-parse -q --verify saved >/dev/null &&
 			[[ $(tree_git rev-parse HEAD) != $(tree_git rev-parse saved) ||
 			$(tree_git status --porcelain) ]]; then
-			die "both build/linux and this repository have changed; keep the former" \
-				"with 'make save', or drop it with 'git -C build/linux reset --hard saved'"
+			die "both $(shown "$tree") and this repository have changed; keep the former" \
+				"with 'make save', or drop it with 'git -C $(shown "$tree") reset --hard saved'"
 		fi
-		say "Applying the series to build/linux"
+		say "Applying the series to $(shown "$tree")"
 		head=$(commit_queue "$tree" patch_files)
 		tree_git reset -q --hard "$head"
 		mark_saved

@@ -1,16 +1,36 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Results, in the Test Anything Protocol.
+# Runs checks and suites. Results are printed by kselftest's helpers.
+
+# Those come with Linux, which not every command needs.
+use_ktap() {
+	local source
+
+	! declare -F ktap_test_pass >/dev/null || return 0
+	source=$(linux_source)
+	# shellcheck source=/dev/null
+	. "$source/tools/testing/selftests/kselftest/ktap_helpers.sh"
+}
 
 # check NAME COMMAND...: one result, with the end of the output if it is a failure.
 check() {
+	use_ktap
 	if ("${@:2}") >"$scratch/check" 2>&1; then
-		echo "ok - $1"
+		ktap_test_pass "$1"
 	else
 		tail -n 30 "$scratch/check" | sed 's/^/# /'
-		echo "not ok - $1"
+		ktap_test_fail "$1"
 	fi
 }
+
+# skip NAME CAUSE
+skip() {
+	use_ktap
+	ktap_test_skip "$1, as $2"
+}
+
+# A filter of results, for a guest that has all that its tests need.
+refuse_skips() { sed -uE 's/^ok (.*) # SKIP/not ok \1: skipped:/'; }
 
 # run_suites DIRECTORY: run its scripts that match $ONLY, and add up their results.
 run_suites() {
@@ -20,7 +40,7 @@ run_suites() {
 
 	for suite in "${suites[@]}"; do
 		name=$(basename "$suite" .sh)
-		log=$build/log/$1-$name.tap
+		log=$base_dir/log/$1-$name.tap
 		say "Suite $name"
 		status=0
 		"$suite" | tee "$log" | { grep -a --line-buffered -vE '^# +(RUN|OK) ' || true; } || status=$?

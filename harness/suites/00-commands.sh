@@ -23,7 +23,7 @@ plain_git -C "$mine" commit -qm pristine
 for name in am postings raw quilt; do
 	plain_git clone -q "$mine" "$scratch/$name"
 done
-need quilt
+need python3 quilt
 
 contents() { plain_git -C "$1" add -Af && plain_git -C "$1" write-tree; }
 
@@ -73,15 +73,38 @@ git_reads_patches() {
 }
 
 quilt_reads_patches() {
-	(cd "$scratch/quilt" && QUILT_PATCHES=$top/patches QUILT_PC=$scratch/pc \
-		quilt --quiltrc=- push -aq --fuzz=0) && filled_in quilt
+	(cd "$scratch/quilt" && QUILT_PATCHES=$top/patches QUILT_SERIES=$top/patches/$series_file \
+		QUILT_PC=$scratch/pc quilt --quiltrc=- push -aq --fuzz=0) && filled_in quilt
 }
 
 takes_the_nearest_form() {
-	local patch=patches/sharing/perf-switch-only-the-cgroups-that-differ.patch form
+	local name=perf-switch-only-the-cgroups-that-differ.patch form
 
-	for form in 6.12.9:6.12.95/ 6.12.95:6.12.95/ 6.12.96:6.12.117/ 6.12.117:6.12.117/ 6.12.118:; do
-		[[ $(patch_for "${form%:*}" $patch) == "${patch%/*}/${form#*:}${patch##*/}" ]] || return
+	use_base 6.12
+	for form in 9:6.12.95 95:6.12.95 96:6.12.117 117:6.12.117 118:6.12; do
+		[[ $(patch_for "6.12.${form%:*}" patches/sharing/6.12/$name) == \
+			"patches/sharing/${form#*:}/$name" ]] || return
+	done
+}
+
+# One that is outside the bases' folders is for all of them.
+lists_every_patch() {
+	use_base "$1"
+	diff <(patch_files | sort) \
+		<(cd "$top" && printf '%s\n' {patches/*,testing/patches}/{,"$1"/}*.patch | sort)
+}
+
+applies_to_base() {
+	user_make series BASE="$1" LINUX= &&
+		grep "^This applies to Linux $1\." "$build"/postings/01-*/0000-cover-letter.patch
+}
+
+refuses_another_base() {
+	local name
+
+	for name in "${bases[@]}"; do
+		[[ $name == "$linux_base" ]] ||
+			refused "is Linux $release, but BASE=$name" apply BASE="$name" "LINUX=$mine" || return
 	done
 }
 
@@ -108,7 +131,7 @@ tarball_gives_the_series() {
 if [[ -e $top/.git ]]; then
 	check "make dist's tarball gives the series" tarball_gives_the_series
 else
-	echo "ok - make dist's tarball gives the series # SKIP this is not a git checkout"
+	skip "make dist's tarball gives the series" "this is not a git checkout"
 fi
 check "make torture refuses a bad seed" refused "SEED=x is not a number" torture SEED=x
 check "make series gives patches for git am" series_takes_git_am
@@ -116,23 +139,31 @@ check "and the same as postings of at most 15 patches" postings_add_up
 for name in $(postings); do
 	check "the $name posting applies on what it needs alone" applies_on_its_needs "$name"
 done
+check "each patch adds code with its first caller" \
+	"$top/harness/suites/first-caller.py" "$scratch/am" origin/HEAD..
 check "git am reads the patches as they are kept" git_reads_patches
 if [[ $(exported_patches | while read -r name; do patch_for "$release" "$name"; done) == \
 	"$(exported_patches)" ]]; then
 	check "so does quilt" quilt_reads_patches
 else
-	echo "ok - so does quilt # SKIP patches/series is not for Linux $release"
+	skip "so does quilt" "patches/$series_file is not for Linux $release"
 fi
 check "an older release takes the nearest form of a patch" takes_the_nearest_form
 echo >"$mine/Documentation/admin-guide/index.rst"
 check "make apply is all or nothing" apply_changes_nothing "does not apply"
 plain_git -C "$mine" reset -q --hard
-sed -i 's/^PATCHLEVEL = 12/PATCHLEVEL = 1/' "$mine/Makefile"
-check "make apply refuses another version" apply_changes_nothing "is not Linux 6.12"
+sed -i 's/^PATCHLEVEL = .*/PATCHLEVEL = 1/' "$mine/Makefile"
+check "make apply refuses another version" apply_changes_nothing "is not Linux 6.12 or 7.3"
 plain_git -C "$mine" reset -q --hard
+check "and a tree that is not of BASE" refuses_another_base
 check "make apply gives what git am gives" apply_matches_series
 check "make apply refuses a patched tree" apply_changes_nothing "already has the series"
 check "make apply refuses what is not Linux" refused "not a Linux source tree" apply LINUX=/
+check "an unknown BASE is refused" refused "BASE=7.2 is not 6.12 or 7.3" series BASE=7.2 LINUX=
+for name in "${bases[@]}"; do
+	check "Linux $name's series lists each of its patches" lists_every_patch "$name"
+	[[ $name == "$linux_base" ]] || check "and applies" applies_to_base "$name"
+done
 
 # So that the long build shows its progress.
 use_arch powerpc

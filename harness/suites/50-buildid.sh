@@ -17,7 +17,7 @@ export PATH=$scratch/${PERF:-patched}:$PATH
 # shellcheck disable=SC2317 # check calls it
 no_warnings() {
 	new_files | sed -n 's|^tools/perf/\(.*\)|\1:|p' >"$scratch/ours"
-	! grep -E ': (warning|note: in expansion)' "$build/log/perf-$arch-patched.log" |
+	! grep -E ': (warning|note: in expansion)' "$base_dir/log/perf-$arch-patched.log" |
 		grep -Ff "$scratch/ours"
 }
 check "perf's new files compile without a warning" no_warnings

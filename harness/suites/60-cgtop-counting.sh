@@ -9,7 +9,7 @@
 
 need python3
 use_arch powerpc
-boot_cgtop /cgtop/counting.sh
+boot_cgtop '/tests/cgtop.sh && /cgtop/scrapes.sh && /tests/cgtop_counts.sh' | refuse_skips
 
 "$top/harness/cgtop/check_increase.py" <"$scratch/scrapes" >"$scratch/increase.yml"
 check "cgtop: Prometheus's increase() adds up to the truth with short jobs" \

@@ -13,7 +13,7 @@ need python3
 # With icount the guest's time does not depend on the host's load.
 use_arch x86
 boot_cgtop -k debug -a 'rdt_sim.rmids=8 psi=1' -q -smp -q sockets=2 \
-	-q -icount -q shift=3,sleep=off /cgtop/resctrl.sh
+	-q -icount -q shift=3,sleep=off '/tests/cgtop_resctrl.sh && /cgtop/names.sh' | refuse_skips
 
 "$top/harness/cgtop/check_names.py" "$scratch"
 

@@ -21,6 +21,7 @@ if (($#)); then
 fi
 
 need tmux
+use_ktap
 build_kernel debug
 build_perf patched
 build_selftests
@@ -59,11 +60,11 @@ await() {
 # expect DESCRIPTION CONDITION...: each step builds on the last, so a failure ends the run.
 expect() {
 	if ! await "${@:2}"; then
-		echo "not ok - cgtop terminal: $1"
+		ktap_test_fail "cgtop terminal: $1"
 		screen | sed 's/^/# /'
 		exit 1
 	fi
-	echo "ok - cgtop terminal: $1"
+	ktap_test_pass "cgtop terminal: $1"
 }
 
 # launch LABEL OPTIONS

@@ -9,16 +9,19 @@
 
 use_arch powerpc
 tests=$tree/tools/lib/perf/tests
-link_with_libperf "$scratch/libperf-tests" -I"$tests" "$tests/test-evsel.c" \
-	"$top/harness/suites/self-read-libperf.c"
+link_with_libperf "$scratch/libperf-tests" -I"$tests" -I"$tree/tools/testing/selftests" \
+	"$tests/test-evsel.c" "$top/harness/suites/self-read-libperf.c"
 
-# run PART OPTION...: one part of self-read.guest, in a guest of its own.
+# run NAME 'TEST...' OPTION...: those selftests, in a guest of their own.
 run() {
-	boot -f "$top/harness/suites/self-read.guest=/bin/self-read" \
-		-f "$scratch/libperf-tests=/bin/libperf-tests" "${@:2}" "sh /bin/self-read $1"
+	boot -f "$scratch/libperf-tests=/selftests/powerpc/user_read/libperf_test" "${@:3}" \
+		"export MACHINE=$1 PMU_USER_ACCESS=on; $2"
 }
 
-run allowed
-run power10 -q -cpu -q POWER10
-run asked -a pmu_user_access=ask
-run forbidden -a pmu_user_access=off
+selftests='run-selftests powerpc/user_read'
+run allowed "$selftests agree_test offer_test hide_test libperf_test sample_test.sh"
+# Its driver sets MMCR0[PMCCEXT], and prefers PMCs 5 and 6.
+run power10 "OPTIONS='-t running' $selftests agree_test; $selftests hide_test libperf_test" \
+	-q -cpu -q POWER10
+run asked "$selftests offer_test libperf_test sample_test.sh" -a pmu_user_access=ask
+run forbidden "$selftests forbid_test sample_test.sh" -a pmu_user_access=off

@@ -9,10 +9,10 @@ need make gcc perl python3-sphinx python3-yaml graphviz librsvg2-bin asciidoctor
 sync_tree
 
 # Not in build/linux, as Sphinx leaves generated pages among the source.
-source=$build/each
+source=$base_dir/each
 check_out_stock "$source"
 plain_git -C "$source" checkout -q --detach "$(tree_git rev-parse HEAD)"
-dir=$build/out/documentation
+dir=$base_dir/out/documentation
 rm -rf "$dir"
 mkdir -p "$dir"
 { new_files; edited_files; } >"$scratch/ours"

@@ -56,7 +56,7 @@ results() {
 # Print the tests that pass on stock, and have not with the series.
 worse() { grep '^pass' "$log-stock" | { grep -vxFf "$log-patched" || true; }; }
 
-log=$build/log/linux-tests
+log=$base_dir/log/linux-tests
 for flavor in stock-host host; do build_kernel $flavor; done
 for flavor in stock patched; do build_perf $flavor; done
 fetch_qemu

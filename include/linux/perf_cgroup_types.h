@@ -19,11 +19,13 @@ struct perf_reading {
  * struct perf_event_share - an event's part in shared counting
  * @tap:	the tap of the group that it leads
  * @ops:	its kind, if it counts on all CPUs
- * @private:	belongs to @ops
+ * @private:	belongs to @ops, or else to perf_view_remove()
  * @joined:	the source that an all-CPU event's group had when it was opened
  * @seen:	the tap's sums when it last read them
  * @index:	its place among the tap's members
- * @allowed:	it may become a view
+ * @eligible:	it counts on all CPUs, or could become a view when it was opened
+ * @forbidden:	it no longer can
+ * @starting:	it was installed disabled only to become one first
  * @view:	it is one: it reads from the tap, and is never scheduled
  */
 struct perf_event_share {
@@ -33,7 +35,9 @@ struct perf_event_share {
 	struct perf_source		*joined;
 	struct perf_reading		seen;
 	u8				index;
-	bool				allowed;
+	bool				eligible;
+	bool				forbidden;
+	bool				starting;
 	bool				view;
 };
 

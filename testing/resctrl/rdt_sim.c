@@ -97,7 +97,7 @@ void rdt_sim_wrmsr(u32 msr, u32 low, u32 high)
 	struct sim_cache *c;
 
 	if (!rmids) {
-		native_write_msr(msr, low, high);
+		native_wrmsr(msr, low, high);
 		return;
 	}
 

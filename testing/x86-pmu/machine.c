@@ -76,7 +76,7 @@ u64 sim_present(void)
 	case SIM_HASWELL:
 		return 0x70000000f;
 	case SIM_GOLDEN_COVE:
-		return 0xf000000ff | BIT_ULL(GLOBAL_CTRL_EN_PERF_METRICS);
+		return 0xf000000ff | BIT_ULL(INTEL_PMC_IDX_METRIC_BASE);
 	case SIM_GRACEMONT:
 		return 0x70000003f;
 	default:

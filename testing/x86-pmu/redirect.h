@@ -4,9 +4,14 @@
 #define _PMU_SIM_REDIRECT_H
 
 #include <linux/processor.h>
+#include <linux/version.h>
 
 #include <asm/cpu.h>
 #include <asm/msr.h>
+
+#if LINUX_VERSION_MAJOR >= 7
+#include <asm/cpuid/api.h>
+#endif
 
 /* <linux/nmi.h> includes this only with ACPI. */
 #include "../../arch/x86/include/asm/nmi.h"
@@ -23,6 +28,7 @@ u8 pmu_sim_cpu_type(void);
 int pmu_sim_register_nmi(unsigned int type, struct nmiaction *action);
 
 #ifndef _PMU_SIM_H
+#if LINUX_VERSION_MAJOR < 7
 #undef rdmsrl
 #undef rdpmcl
 #define rdmsrl(msr, value)		((value) = pmu_sim_rdmsr(msr))
@@ -30,10 +36,27 @@ int pmu_sim_register_nmi(unsigned int type, struct nmiaction *action);
 #define rdmsrl_safe			pmu_sim_rdmsr_safe
 #define wrmsrl				pmu_sim_wrmsr
 #define wrmsrl_safe			pmu_sim_wrmsr_safe
+#define get_this_hybrid_cpu_type	pmu_sim_cpu_type
+#else
+#undef rdmsrq
+#undef wrmsrq
+#define rdmsrq(msr, value)		((value) = pmu_sim_rdmsr(msr))
+#define rdpmc				pmu_sim_rdpmc
+#define rdmsrq_safe			pmu_sim_rdmsr_safe
+#define wrmsrq				pmu_sim_wrmsr
+#define wrmsrq_safe			pmu_sim_wrmsr_safe
+#endif
 #define cpuid				pmu_sim_cpuid
 #define cpuid_ebx			pmu_sim_cpuid_ebx
-#define get_this_hybrid_cpu_type	pmu_sim_cpu_type
 #define __register_nmi_handler		pmu_sim_register_nmi
+
+/* The simulator itself has the real ones, by their names in mainline. */
+#elif LINUX_VERSION_MAJOR < 7
+#define rdmsrq_safe			rdmsrl_safe
+#define wrmsrq				wrmsrl
+#define wrmsrq_safe			wrmsrl_safe
+#else
+#define get_this_hybrid_cpu_type()	(cpu_data(smp_processor_id()).topo.intel_type)
 #endif
 
 #endif /* _PMU_SIM_REDIRECT_H */

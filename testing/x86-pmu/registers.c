@@ -156,12 +156,12 @@ static bool access(u32 msr, u64 *value, bool write)
 int pmu_sim_rdmsr_safe(u32 msr, u64 *value)
 {
 	*value = 0;
-	return access(msr, value, false) ? 0 : rdmsrl_safe(msr, value);
+	return access(msr, value, false) ? 0 : rdmsrq_safe(msr, value);
 }
 
 int pmu_sim_wrmsr_safe(u32 msr, u64 value)
 {
-	return access(msr, &value, true) ? 0 : wrmsrl_safe(msr, value);
+	return access(msr, &value, true) ? 0 : wrmsrq_safe(msr, value);
 }
 
 u64 pmu_sim_rdmsr(u32 msr)
@@ -174,7 +174,7 @@ u64 pmu_sim_rdmsr(u32 msr)
 void pmu_sim_wrmsr(u32 msr, u64 value)
 {
 	if (!access(msr, &value, true))
-		wrmsrl(msr, value);
+		wrmsrq(msr, value);
 }
 
 static void maybe_interrupt(struct sim_cpu *sim, unsigned int i)

@@ -14,53 +14,52 @@
 
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
-#include <linux/security.h>
 #include <linux/slab.h>
 
 #include "all_cpus.h"
 #include "tap.h"
 
-ssize_t perf_all_cpus_read(struct file *file, char __user *buf, size_t count, loff_t *ppos)
-{
-	struct perf_event *event = file->private_data;
-
-	return security_perf_event_read(event) ?: event->share.ops->read(event, buf, count);
-}
-
-int perf_all_cpus_mmap(struct file *file, struct vm_area_struct *vma)
-{
-	return -EOPNOTSUPP;
-}
-
-void perf_all_cpus_reset(struct perf_event *event)
-{
-	event->share.ops->reset(event);
-}
-
-/* Add the enabled members to the number in perf_event.perf, or take them off. */
-static void all_cpus_account(struct perf_event *leader, const int sign)
-{
-	struct perf_event *event;
-	int nr = 0;
-
-	for_each_group_member(event, leader)
-		nr += perf_member_enabled(event);
-	atomic_add(sign * nr, &leader->cgrp->nr_all_cpus);
-}
-
 /* @state is OFF or INACTIVE. */
-void perf_all_cpus_set_state(struct perf_event *event, enum perf_event_state state)
+static void all_cpus_set_state(struct perf_event *event, enum perf_event_state state)
 {
 	struct perf_event *leader = event->group_leader;
+	int enabled = perf_group_enabled(leader);
 
 	lockdep_assert_held(&event->ctx->mutex);
 
 	if (event->state == state)
 		return;
 
-	all_cpus_account(leader, -1);
 	event->share.ops->set_state(event, state);
-	all_cpus_account(leader, 1);
+	atomic_add(perf_group_enabled(leader) - enabled, &leader->cgrp->nr_shared);
+}
+
+long perf_all_cpus_ioctl(struct perf_event *event, unsigned int cmd, unsigned long arg,
+			 perf_ioctl_fn *common)
+{
+	struct perf_event *member;
+
+	guard(mutex)(&event->ctx->mutex);
+
+	/* Below OFF, its PMU has gone. */
+	if (!perf_ioctl_is_change(cmd) || event->state < PERF_EVENT_STATE_OFF) {
+		long ret = common(event, cmd, arg);
+
+		/* No buffer is for the same CPU. */
+		return cmd == PERF_EVENT_IOC_SET_OUTPUT && ret == -EINVAL ? -EOPNOTSUPP : ret;
+	}
+
+	for_each_group_member(member, event->group_leader) {
+		if (!(arg & PERF_IOC_FLAG_GROUP) && member != event)
+			continue;
+
+		if (cmd == PERF_EVENT_IOC_RESET)
+			member->share.ops->reset(member);
+		else
+			all_cpus_set_state(member, perf_state_after(cmd));
+	}
+
+	return 0;
 }
 
 /* Make @event, which is disabled, a member of its leader's group, on @tap. */
@@ -71,7 +70,7 @@ static struct perf_tap *all_cpus_regroup(struct perf_event *event, struct perf_e
 	struct perf_event *member;
 	unsigned int index = 0;
 
-	perf_all_cpus_set_state(leader, PERF_EVENT_STATE_OFF);
+	all_cpus_set_state(leader, PERF_EVENT_STATE_OFF);
 
 	scoped_guard(raw_spinlock_irq, &leader->ctx->lock) {
 		event->group_leader = leader;
@@ -81,7 +80,7 @@ static struct perf_tap *all_cpus_regroup(struct perf_event *event, struct perf_e
 		member->share.index = index++;
 	swap(leader->share.tap, tap);
 
-	perf_all_cpus_set_state(leader, state);
+	all_cpus_set_state(leader, state);
 
 	return tap;
 }
@@ -96,7 +95,7 @@ static int all_cpus_join(struct perf_event *event, struct perf_event *leader)
 	int err;
 
 	scoped_guard(mutex, &ctx->mutex) {
-		if (leader->group_leader != leader)
+		if (leader->group_leader != leader || leader->state < PERF_EVENT_STATE_OFF)
 			return -EINVAL;
 
 		generation = leader->group_generation;
@@ -118,7 +117,7 @@ static int all_cpus_join(struct perf_event *event, struct perf_event *leader)
 			event->share.joined = perf_source_hold(tap->source);
 			tap = all_cpus_regroup(event, leader, tap);
 			if (!event->attr.disabled)
-				perf_all_cpus_set_state(event, PERF_EVENT_STATE_INACTIVE);
+				all_cpus_set_state(event, PERF_EVENT_STATE_INACTIVE);
 		} else {
 			err = -EAGAIN;
 		}
@@ -149,17 +148,10 @@ static struct perf_event *all_cpus_alloc(struct perf_event_attr *attr, struct pe
 
 static int all_cpus_check(struct perf_event *event, struct perf_event *leader)
 {
-	if (event->attr.use_clockid) {
-		int err = perf_event_set_clock(event, event->attr.clockid);
-
-		if (err)
-			return err;
-	}
-
 	if (leader && (leader->cgrp != event->cgrp || leader->clock != event->clock))
 		return -EINVAL;
 
-	if (!perf_source_can_count(event) || is_sb_event(event))
+	if (!perf_source_can_count(event))
 		return -EOPNOTSUPP;
 
 	return kmem_cache_charge(event, GFP_KERNEL) ? 0 : -ENOMEM;
@@ -169,25 +161,29 @@ static int all_cpus_check(struct perf_event *event, struct perf_event *leader)
  * perf_all_cpus_open - open an event with PERF_FLAG_ATTR_CGROUP and cpu == -1
  * @attr: its attributes
  * @leader: the group to join, or NULL
- * @ops: its kind
+ * @flags: of perf_event_open()
  * @fops: for the file
  * @f_flags: for the file
  *
  * Return: the event's file, or an error pointer.
  */
 struct file *perf_all_cpus_open(struct perf_event_attr *attr, struct perf_event *leader,
-				const struct perf_all_cpus_ops *ops,
-				const struct file_operations *fops, int f_flags)
+				unsigned long flags, const struct file_operations *fops,
+				int f_flags)
 {
+	const struct perf_all_cpus_ops *ops = &perf_sum_ops;
 	struct perf_event_attr disabled = *attr;
 	struct perf_event *event;
 	struct file *file;
 	int err;
 
+	if (flags & PERF_FLAG_CGROUP_TREE)
+		ops = &perf_tree_ops;
+
 	if (leader && leader->share.ops != ops)
 		return ERR_PTR(-EINVAL);
 
-	/* Or side-band records could visit it until all_cpus_check() has refused it. */
+	/* Or side-band records could visit it until it has been refused for wanting them. */
 	disabled.disabled = 1;
 	event = all_cpus_alloc(&disabled, leader);
 	if (IS_ERR(event))
@@ -205,6 +201,7 @@ struct file *perf_all_cpus_open(struct perf_event_attr *attr, struct perf_event 
 
 	event->cpu = -1;
 	event->share.ops = ops;
+	event->share.eligible = true;
 	do {
 		err = all_cpus_join(event, leader ?: event);
 	} while (err == -EAGAIN);
@@ -220,17 +217,22 @@ struct file *perf_all_cpus_open(struct perf_event_attr *attr, struct perf_event 
 }
 
 /*
- * Closing cannot fail, so it starts no source. The other members go on reading
- * from the group's tap, each as its own user if the leader was closed.
+ * @event is being closed, or its PMU is going. That cannot fail, so it starts no
+ * source. The other members go on reading from the group's tap, each as its own
+ * user if @event was the leader. It can still be read, and so keeps the tap too.
  */
-void perf_all_cpus_release(struct perf_event *event)
+void perf_all_cpus_remove(struct perf_event *event, bool closing)
 {
 	struct perf_event *sibling, *heirs[PERF_SOURCE_MAX_MEMBERS];
 	struct perf_event_context *ctx = event->ctx;
 	unsigned int nr = 0;
 
-	mutex_lock(&ctx->mutex);
-	perf_all_cpus_set_state(event, PERF_EVENT_STATE_OFF);
+	all_cpus_set_state(event, PERF_EVENT_STATE_OFF);
+
+	if (event != event->group_leader) {
+		event->share.tap = event->group_leader->share.tap;
+		refcount_inc(&event->share.tap->refcount);
+	}
 
 	for_each_sibling_event(sibling, event)
 		heirs[nr++] = sibling;
@@ -243,10 +245,13 @@ void perf_all_cpus_release(struct perf_event *event)
 		refcount_inc(&event->share.tap->refcount);
 		heirs[nr]->share.tap = event->share.tap;
 		heirs[nr]->state = PERF_EVENT_STATE_OFF;
-		perf_all_cpus_set_state(heirs[nr], state);
+		all_cpus_set_state(heirs[nr], state);
 	}
-	mutex_unlock(&ctx->mutex);
+	event->state = closing ? PERF_EVENT_STATE_DEAD : PERF_EVENT_STATE_REVOKED;
+}
 
+void perf_all_cpus_release(struct perf_event *event)
+{
 	event->share.ops->destroy(event);
 	perf_tap_put(event->share.tap);
 	if (event->share.joined)

@@ -2,7 +2,7 @@
 #ifndef _KERNEL_EVENTS_CGROUP_ALL_CPUS_H
 #define _KERNEL_EVENTS_CGROUP_ALL_CPUS_H
 
-#include <linux/perf_event.h>
+#include "hooks.h"
 
 /**
  * struct perf_all_cpus_ops - a kind of event that counts on all CPUs
@@ -25,29 +25,14 @@ struct perf_all_cpus_ops {
 };
 
 extern const struct perf_all_cpus_ops perf_sum_ops;
-
-static inline bool perf_event_on_all_cpus(struct perf_event *event)
-{
-#ifdef CONFIG_CGROUP_PERF_SHARED
-	return event->share.ops;
-#else
-	return false;
-#endif
-}
-
-struct file *perf_all_cpus_open(struct perf_event_attr *attr, struct perf_event *leader,
-				const struct perf_all_cpus_ops *ops,
-				const struct file_operations *fops, int f_flags);
-void perf_all_cpus_release(struct perf_event *event);
-ssize_t perf_all_cpus_read(struct file *file, char __user *buf, size_t count, loff_t *ppos);
-int perf_all_cpus_mmap(struct file *file, struct vm_area_struct *vma);
+extern const struct perf_all_cpus_ops perf_tree_ops;
 
 /* Under ctx->mutex. */
-void perf_all_cpus_set_state(struct perf_event *event, enum perf_event_state state);
-void perf_all_cpus_reset(struct perf_event *event);
+void perf_all_cpus_remove(struct perf_event *event, bool closing);
 
-/* In core.c. */
-bool is_sb_event(struct perf_event *event);
-int perf_event_set_clock(struct perf_event *event, clockid_t clk_id);
+/* With no lock held. */
+long perf_all_cpus_ioctl(struct perf_event *event, unsigned int cmd, unsigned long arg,
+			 perf_ioctl_fn *common);
+void perf_all_cpus_release(struct perf_event *event);
 
 #endif /* _KERNEL_EVENTS_CGROUP_ALL_CPUS_H */

@@ -7,8 +7,7 @@
 #include <linux/dcache.h>
 #include <linux/kernfs.h>
 
-#include "attr.h"
-#include "file.h"
+#include "hooks.h"
 
 /**
  * perf_cgroup_css_from_attr - find the cgroup that cgroup_fd names

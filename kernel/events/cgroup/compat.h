@@ -1,13 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Two interfaces as later releases of Linux 6.12 have them. The Makefile includes
- * this ahead of the files that use them.
+ * Interfaces as kernels after 6.12 have them. The Makefile includes this ahead of
+ * each file of this directory.
  */
 #ifndef _KERNEL_EVENTS_CGROUP_COMPAT_H
 #define _KERNEL_EVENTS_CGROUP_COMPAT_H
 
+#include <linux/init_task.h>
 #include <linux/perf_event.h>
+#include <linux/slab.h>
 #include <linux/syscore_ops.h>
+#include <linux/version.h>
+
+#define config4				config3
+#define __parent			parent
+#define PERF_EVENT_STATE_REVOKED	PERF_EVENT_STATE_EXIT
+
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+
+#undef register_sysctl_init
+#ifdef CONFIG_SYSCTL
+#define register_sysctl_init(path, table) \
+	__register_sysctl_init(path, (struct ctl_table *)(table), #table, ARRAY_SIZE(table))
+#else
+#define register_sysctl_init(path, table)	((void)(table))
+#endif
+
+#ifndef kzalloc_obj
+#define kmalloc_obj(obj, gfp)		kmalloc(sizeof(obj), gfp)
+#define kzalloc_obj(obj, gfp)		kzalloc(sizeof(obj), gfp)
+#endif
+
+#if LINUX_VERSION_SUBLEVEL <= 107
+
+#define kernel_cred()			(&init_cred)
 
 static inline int perf_compat_allow_cpu(void)
 {
@@ -53,4 +85,5 @@ static inline void register_syscore(struct syscore *syscore)
 
 #define syscore_ops	perf_compat_syscore_ops
 
+#endif /* LINUX_VERSION_SUBLEVEL <= 107 */
 #endif /* _KERNEL_EVENTS_CGROUP_COMPAT_H */

@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What core.c lends to the cgroup code beside it.
+ * What core.c lends to this directory. hooks.h has the other direction.
  */
 #ifndef _KERNEL_EVENTS_CGROUP_CORE_H
 #define _KERNEL_EVENTS_CGROUP_CORE_H
 
 #include <linux/perf_event.h>
+
+#include "../internal.h"
 
 DECLARE_PER_CPU(struct perf_cpu_context, perf_cpu_context);
 
@@ -33,22 +35,18 @@ void perf_cpu_ctx_run(void (*func)(void *), void *data);
 void perf_event_ctx_unlock(struct perf_event *event, struct perf_event_context *ctx);
 
 /* Under ctx->lock. */
-void perf_event_update_time(struct perf_event *event);
+u64 perf_event_time(struct perf_event *event);
 void perf_group_attach(struct perf_event *event);
 void perf_group_detach(struct perf_event *event);
 void perf_cpu_ctx_update_time(struct perf_cpu_context *cpuctx);
-void perf_cgroup_track(int cpu, struct task_struct *task);
-void perf_cgroup_untrack(int cpu);
-void perf_cgroup_event_enable(struct perf_event *event, struct perf_event_context *ctx);
-void perf_cgroup_event_disable(struct perf_event *event, struct perf_event_context *ctx);
 
 /* Under both. */
 void perf_cpu_ctx_hold(struct perf_event_context *ctx);
 void perf_cpu_ctx_release(struct perf_event_context *ctx);
 
 /* Under ctx->lock, on the context's CPU, with the PMU disabled. */
-bool perf_group_try(struct perf_event *leader, int can_add_hw);
-bool perf_group_add(struct perf_event *leader, int can_add_hw);
+bool perf_group_try(struct perf_event *leader);
+bool perf_group_add(struct perf_event *leader);
 void group_sched_out(struct perf_event *leader, struct perf_event_context *ctx);
 void perf_pmu_ctx_resched(struct perf_event_pmu_context *epc);
 
@@ -73,6 +71,29 @@ static inline bool perf_member_enabled(struct perf_event *event)
 {
 	return event->state > PERF_EVENT_STATE_OFF &&
 	       event->group_leader->state > PERF_EVENT_STATE_OFF;
+}
+
+static inline int perf_group_enabled(struct perf_event *leader)
+{
+	struct perf_event *event;
+	int nr = 0;
+
+	for_each_group_member(event, leader)
+		nr += perf_member_enabled(event);
+
+	return nr;
+}
+
+/* The requests that change an event's counting. Each can be for its whole group. */
+static inline bool perf_ioctl_is_change(unsigned int cmd)
+{
+	return cmd == PERF_EVENT_IOC_ENABLE || cmd == PERF_EVENT_IOC_DISABLE ||
+	       cmd == PERF_EVENT_IOC_RESET;
+}
+
+static inline enum perf_event_state perf_state_after(unsigned int cmd)
+{
+	return cmd == PERF_EVENT_IOC_ENABLE ? PERF_EVENT_STATE_INACTIVE : PERF_EVENT_STATE_OFF;
 }
 
 #ifdef CONFIG_CGROUP_PERF

@@ -65,7 +65,7 @@ void perf_share_resume(struct perf_share_cpu *share)
  */
 void perf_share_discount(struct perf_share_cpu *share)
 {
-	s64 spent = local_clock() + perf_cpu_ctx(share->cpu)->ctx.timeoffset - share->since;
+	s64 spent = perf_ctx_time_at(&perf_cpu_ctx(share->cpu)->ctx, local_clock()) - share->since;
 	struct perf_cgroup_info *info;
 	struct perf_tree_cpu *tree;
 	struct perf_tap_cpu *tap;

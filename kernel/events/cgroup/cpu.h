@@ -70,7 +70,7 @@ static inline struct perf_share_cpu *perf_share_of(int cpu)
 /* The context's time, which may be frozen at a moment before perf_share_discount(). */
 static inline u64 perf_share_now(struct perf_share_cpu *share)
 {
-	return max(perf_cpu_ctx(share->cpu)->ctx.time, share->since);
+	return max(perf_ctx_time(&perf_cpu_ctx(share->cpu)->ctx), share->since);
 }
 
 /* What has passed on a CPU since its last switch or pause. */

@@ -109,8 +109,8 @@ static int __init perf_share_init(void)
 		share->layout = 1;
 		share->room = 1;
 		INIT_LIST_HEAD(&share->loaded);
-		hrtimer_init(&share->timer, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
-		share->timer.function = perf_sched_timer;
+		hrtimer_setup(&share->timer, perf_sched_timer, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_REL_PINNED_HARD);
 	}
 
 	register_syscore(&perf_share_syscore);

@@ -31,15 +31,23 @@ bool perf_source_can_count(struct perf_event *event)
 }
 
 /* From the attributes, because drivers rewrite hw.config as they schedule. */
-static void member_from_attr(struct perf_source_member *member, struct perf_event_attr *attr)
+static void member_from_event(struct perf_source_member *member, struct perf_event *event)
 {
+	struct perf_event_attr *attr = &event->attr;
+
 	*member = (struct perf_source_member) {
 		.type		= attr->type,
-		.config		= { attr->config, attr->config1, attr->config2, attr->config3 },
+		.config		= { attr->config, attr->config1, attr->config2, attr->config3,
+				    attr->config4 },
 		.exclude	= attr->exclude_user | attr->exclude_kernel << 1 |
 				  attr->exclude_hv << 2 | attr->exclude_idle << 3 |
 				  attr->exclude_host << 4 | attr->exclude_guest << 5,
 	};
+
+	/* perf_init_event() took the choice of PMU out of the user's config. */
+	if ((attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE) &&
+	    (event->pmu->capabilities & PERF_PMU_CAP_EXTENDED_HW_TYPE))
+		member->config[0] |= (u64)event->pmu->type << PERF_PMU_TYPE_SHIFT;
 }
 
 /* The attributes of the event that counts member @index. */
@@ -47,7 +55,6 @@ void perf_source_attr(const struct perf_source_key *key, unsigned int index,
 		      struct perf_event_attr *attr)
 {
 	const struct perf_source_member *member = &key->member[index];
-	struct pmu *pmu = key->pmu;
 
 	*attr = (struct perf_event_attr) {
 		.size		= sizeof(*attr),
@@ -63,11 +70,7 @@ void perf_source_attr(const struct perf_source_key *key, unsigned int index,
 		.exclude_host	= member->exclude >> 4 & 1,
 		.exclude_guest	= member->exclude >> 5 & 1,
 	};
-
-	/* perf_init_event() took the choice of PMU out of the user's config. */
-	if ((attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE) &&
-	    (pmu->capabilities & PERF_PMU_CAP_EXTENDED_HW_TYPE))
-		attr->config |= (u64)pmu->type << PERF_PMU_TYPE_SHIFT;
+	attr->config4 = member->config[4];
 }
 
 /**
@@ -102,9 +105,9 @@ struct perf_source_key *perf_source_key(struct perf_event *leader, struct perf_e
 
 	key->pmu = leader->pmu;
 	for_each_group_member(event, leader)
-		member_from_attr(&key->member[key->nr++], &event->attr);
+		member_from_event(&key->member[key->nr++], event);
 	if (joining)
-		member_from_attr(&key->member[key->nr++], &joining->attr);
+		member_from_event(&key->member[key->nr++], joining);
 
 	return key;
 }

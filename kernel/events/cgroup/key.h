@@ -6,12 +6,12 @@
 
 #define PERF_SOURCE_MAX_MEMBERS	32
 
-/* All that decides what a group counts. It has no padding, and is hashed. */
+/* All that decides what a group counts. It has no padding, and is hashed. @pmu may be gone. */
 struct perf_source_key {
 	struct pmu		*pmu;
 	unsigned long		nr;
 	struct perf_source_member {
-		u64		config[4];
+		u64		config[5];
 		u32		type;
 		u32		exclude;
 	} member[];

@@ -13,6 +13,23 @@
 
 #include "level.h"
 
+/* Have cpuctx->cgrp follow the CPU's cgroup, starting with that of @task. */
+void perf_cgroup_track(int cpu, struct task_struct *task)
+{
+	struct perf_cpu_context *cpuctx = perf_cpu_ctx(cpu);
+
+	if (!cpuctx->ctx.nr_cgroups++)
+		WRITE_ONCE(cpuctx->cgrp, perf_cgroup_from_task(task, &cpuctx->ctx));
+}
+
+void perf_cgroup_untrack(int cpu)
+{
+	struct perf_cpu_context *cpuctx = perf_cpu_ctx(cpu);
+
+	if (!--cpuctx->ctx.nr_cgroups)
+		WRITE_ONCE(cpuctx->cgrp, NULL);
+}
+
 static bool is_watched(struct perf_cgroup_info *info)
 {
 	return !hlist_empty(&info->swapped) || !hlist_empty(&info->taps.all);
@@ -43,7 +60,7 @@ void perf_level_changed(struct perf_cgroup *cgrp, int cpu)
 
 	cpuctx->watch_gen++;
 	if (active && !info->active)
-		perf_level_start(info, cpuctx->ctx.time);
+		perf_level_start(info, perf_ctx_time(&cpuctx->ctx));
 	else if (!active && info->active)
-		perf_level_stop(info, cpuctx->ctx.time);
+		perf_level_stop(info, perf_ctx_time(&cpuctx->ctx));
 }

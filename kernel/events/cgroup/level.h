@@ -7,6 +7,8 @@
 #ifdef CONFIG_CGROUP_PERF
 
 /* All of these need the lock of the CPU's context. */
+void perf_cgroup_track(int cpu, struct task_struct *task);
+void perf_cgroup_untrack(int cpu);
 void perf_level_resolve(struct perf_cpu_context *cpuctx, struct perf_cgroup_info *info);
 void perf_level_changed(struct perf_cgroup *cgrp, int cpu);
 

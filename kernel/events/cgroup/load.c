@@ -27,7 +27,7 @@ static void mark_loaded(struct perf_share_cpu *share, struct perf_source_cpu *sc
 /* Give a source counters of its own, if it fits. */
 bool perf_source_load(struct perf_share_cpu *share, struct perf_source_cpu *sc)
 {
-	if (!perf_group_try(sc->member[0].event, 1))
+	if (!perf_group_try(sc->member[0].event))
 		return false;
 
 	for (unsigned int i = 0; i < sc->nr; i++)

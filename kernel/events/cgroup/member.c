@@ -13,6 +13,7 @@
 #include <linux/slab.h>
 
 #include "cpu.h"
+#include "level.h"
 #include "load.h"
 
 /*
@@ -58,7 +59,7 @@ static int source_add_member(const struct perf_source_key *key, unsigned int ind
 	perf_source_attr(key, index, &attr);
 
 	/* It copies an event that was permitted, whoever holds that now. */
-	cred = override_creds(&init_cred);
+	cred = override_creds(kernel_cred());
 	event = perf_event_alloc_cpu(&attr, cpu, *leader, -1, 0);
 	revert_creds(cred);
 	if (IS_ERR(event))
@@ -110,6 +111,11 @@ static void __source_attach(void *data)
 	struct perf_source_cpu *sc = per_cpu_ptr(a->source->cpu, a->cpu);
 	struct perf_share_cpu *share = perf_share_of(a->cpu);
 	bool tapped = sc->attached;
+
+	if (READ_ONCE(a->source->revoked)) {
+		a->err = -ENODEV;
+		return;
+	}
 
 	if (!sc->attached) {
 		sc->attached = true;
@@ -198,6 +204,9 @@ static void __source_detach(void *data)
 	struct perf_source_cpu *sc = per_cpu_ptr(a->source->cpu, a->cpu);
 	struct perf_share_cpu *share = perf_share_of(a->cpu);
 
+	if (!sc->attached)
+		return;
+
 	if (sc->state == PERF_SOURCE_ON) {
 		perf_pmu_disable(share->epc->pmu);
 		perf_share_pause(share);
@@ -211,18 +220,25 @@ static void __source_detach(void *data)
 		share->rate = 0;
 	}
 
+	a->leader = sc->member[0].event;
+	sc->attached = false;
+	WRITE_ONCE(sc->state, PERF_SOURCE_ABSENT);
 	perf_cgroup_untrack(a->cpu);
 	perf_cpu_ctx_release(&perf_cpu_ctx(a->cpu)->ctx);
 }
 
-/* The source has no users. */
+/* No tap or tree is enabled on the source, nor will be. */
 void perf_source_detach(struct perf_source *source, int cpu)
 {
 	struct perf_source_cpu *sc = per_cpu_ptr(source->cpu, cpu);
 	struct attachment a = { .source = source, .cpu = cpu };
 
-	if (sc->attached) {
-		source_call_on_cpu(&a, __source_detach);
-		source_free_group(sc->member[0].event);
+	/* Whoever attaches it after this finds it revoked. */
+	scoped_guard(mutex, &perf_cpu_ctx(cpu)->ctx.mutex) {
+		if (!sc->attached)
+			return;
 	}
+
+	source_call_on_cpu(&a, __source_detach);
+	source_free_group(a.leader);
 }

@@ -14,8 +14,8 @@
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 
+#include "hooks.h"
 #include "node.h"
-#include "tree.h"
 
 /* Whoever makes a cgroup must not wait long, or kill, for the opener's memory. */
 #define GFP_NODE	(GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN)

@@ -69,9 +69,10 @@ static struct perf_cgroup_record *tree_add_record(struct perf_tree *out, struct 
 /* The hierarchy's root is in a tree only as its root, and has a new id after a remount. */
 static u64 parent_id(struct perf_node *node)
 {
-	struct kernfs_node *parent = node->kn->parent;
+	/* A cgroup's parent never changes, and is held by its child. */
+	struct kernfs_node *parent = rcu_dereference_raw(node->kn->__parent);
 
-	return parent->parent ? parent->id : perf_node_tree(node)->root_id;
+	return rcu_dereference_raw(parent->__parent) ? parent->id : perf_node_tree(node)->root_id;
 }
 
 static bool tree_record_node(struct perf_tree *out, struct perf_node *node)

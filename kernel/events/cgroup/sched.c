@@ -16,6 +16,7 @@
 
 #include "bid.h"
 #include "cell.h"
+#include "hooks.h"
 #include "load.h"
 #include "sched.h"
 #include "tap.h"

@@ -18,22 +18,4 @@ void perf_sched_fill(struct perf_share_cpu *share);
 
 enum hrtimer_restart perf_sched_timer(struct hrtimer *timer);
 
-#ifdef CONFIG_CGROUP_PERF_SHARED
-
-/* For the core's scheduling, with the PMU disabled. */
-void perf_sources_sched_out(struct perf_event_pmu_context *epc);
-bool perf_sources_sched_begin(struct perf_event_pmu_context *epc);
-void perf_sources_sched_end(void);
-bool perf_sources_evict(struct pmu *pmu);
-bool perf_sources_exclude(struct perf_event *leader);
-
-#else
-
-static inline void perf_sources_sched_out(struct perf_event_pmu_context *epc) { }
-static inline bool perf_sources_sched_begin(struct perf_event_pmu_context *epc) { return false; }
-static inline void perf_sources_sched_end(void) { }
-static inline bool perf_sources_evict(struct pmu *pmu) { return false; }
-static inline bool perf_sources_exclude(struct perf_event *leader) { return false; }
-
-#endif /* CONFIG_CGROUP_PERF_SHARED */
 #endif /* _KERNEL_EVENTS_CGROUP_SCHED_H */

@@ -24,7 +24,7 @@
  * ran. The user's event reads those sums, and is itself never scheduled.
  *
  * An event that cannot be counted so, such as one that samples, is swapped: it goes
- * on and off the PMU with its cgroup. switch.c does both.
+ * on and off the PMU with its cgroup. switch.c does both, and path.c chooses.
  *
  * A level is a cgroup on one CPU (level.c). It is running while the CPU's task is
  * in it or below it, and watched while it has taps or swapped events.
@@ -75,6 +75,7 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "hooks.h"
 #include "source.h"
 
 /* Guards the table and its size. */
@@ -123,7 +124,7 @@ static DECLARE_DELAYED_WORK(reap_work, reap_sources);
 
 static struct perf_source *source_alloc(const struct perf_source_key *key)
 {
-	struct perf_source *source = kzalloc(sizeof(*source), GFP_KERNEL_ACCOUNT);
+	struct perf_source *source = kzalloc_obj(*source, GFP_KERNEL_ACCOUNT);
 
 	if (!source)
 		return NULL;
@@ -175,7 +176,8 @@ static struct perf_source *source_find_or_make(const struct perf_source_key *key
 	guard(mutex)(&sources_mutex);
 
 	hash_for_each_possible(sources, source, node, hash) {
-		if (source->key->nr == key->nr && !memcmp(source->key, key, size))
+		if (source->key->nr == key->nr && !memcmp(source->key, key, size) &&
+		    !source->revoked)
 			break;
 	}
 	if (source && atomic_read(&source->users))
@@ -224,7 +226,7 @@ void perf_source_put(struct perf_source *source)
 		return;
 	mutex_unlock(&sources_mutex);
 
-	queue_delayed_work(system_unbound_wq, &reap_work, HZ);
+	queue_delayed_work(system_dfl_wq, &reap_work, HZ);
 }
 
 /**
@@ -291,4 +293,47 @@ void perf_sources_start_late(int cpu)
 		if (source->everywhere && source->key->pmu->task_ctx_nr != perf_sw_context)
 			perf_source_start(source, cpu);
 	}
+}
+
+/* A reference to one more source of @pmu, which nobody else will find or attach. */
+static struct perf_source *source_revoke_next(struct pmu *pmu)
+{
+	struct perf_source *source;
+	int bucket;
+
+	guard(mutex)(&sources_mutex);
+
+	hash_for_each(sources, bucket, source, node) {
+		if (source->key->pmu == pmu && !source->revoked) {
+			source->everywhere = false;
+			WRITE_ONCE(source->revoked, true);
+			return perf_source_hold(source);
+		}
+	}
+
+	return NULL;
+}
+
+/**
+ * perf_sources_revoke - free the hidden events of a PMU that is being unregistered
+ * @pmu: the PMU, which takes no new events, and whose users' events count no more
+ *
+ * The sources themselves stay, absent from every CPU, until those are closed.
+ */
+void perf_sources_revoke(struct pmu *pmu)
+{
+	struct perf_source *source;
+	int cpu;
+
+	if (!(pmu->capabilities & PERF_PMU_CAP_CGROUP_SHARE))
+		return;
+
+	while ((source = source_revoke_next(pmu))) {
+		for_each_possible_cpu(cpu)
+			perf_source_detach(source, cpu);
+		perf_source_put(source);
+	}
+
+	/* The reaper may have taken some out of the table. */
+	flush_delayed_work(&reap_work);
 }

@@ -66,6 +66,7 @@ struct perf_source_cpu {
  * @creator:	the user whose limit it counts against
  * @everywhere:	it is to count on any CPU that its PMU comes to serve
  * @started:	it has been started on all that the PMU served
+ * @revoked:	its PMU has been unregistered, so it must not be attached again
  */
 struct perf_source {
 	struct hlist_node	node;
@@ -75,6 +76,7 @@ struct perf_source {
 	kuid_t			creator;
 	bool			everywhere;
 	bool			started;
+	bool			revoked;
 };
 
 static inline bool perf_source_is_hardware(struct perf_source_cpu *sc)

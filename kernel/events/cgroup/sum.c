@@ -8,10 +8,10 @@
  */
 
 #include <linux/slab.h>
-#include <linux/uaccess.h>
 
 #include "all_cpus.h"
 #include "estimate.h"
+#include "format.h"
 #include "tap.h"
 
 /* An event's share.private, if it has PERF_FORMAT_ESTIMATE or its leader does. */
@@ -207,23 +207,9 @@ static void sum_reset(struct perf_event *event)
 		scale->cpu[cpu].carry = 0;
 }
 
-static __always_inline u64 *put_times(u64 *next, struct perf_event *event, u64 format)
-{
-	if (format & PERF_FORMAT_TOTAL_TIME_ENABLED)
-		*next++ = event->total_time_enabled;
-	if (format & PERF_FORMAT_TOTAL_TIME_RUNNING)
-		*next++ = event->total_time_running;
-
-	return next;
-}
-
-/* What follows a member's count, and in the plain format its times. */
 static __always_inline u64 *put_details(u64 *next, struct perf_event *event, u64 format)
 {
-	if (format & PERF_FORMAT_ID)
-		*next++ = event->id;
-	if (format & PERF_FORMAT_LOST)
-		*next++ = 0;
+	next = perf_put_details(next, event, format);
 	if (format & PERF_FORMAT_ESTIMATE) {
 		struct sum_scale *scale = event->share.private;
 		struct perf_reading sum = {
@@ -237,21 +223,10 @@ static __always_inline u64 *put_details(u64 *next, struct perf_event *event, u64
 	return next;
 }
 
-static __always_inline ssize_t copy_values(char __user *buf, size_t count, u64 *values, u64 *end)
-{
-	size_t size = (end - values) * sizeof(*values);
-
-	if (count < size)
-		return -ENOSPC;
-
-	return copy_to_user(buf, values, size) ? -EFAULT : size;
-}
-
 static noinline ssize_t sum_read_group(struct perf_event *event, u64 format, char __user *buf,
 				       size_t count)
 {
-	u64 *values __free(kfree) = kmalloc_array(3 + 4 * PERF_SOURCE_MAX_MEMBERS, sizeof(u64),
-						  GFP_KERNEL);
+	u64 *values __free(kfree) = kmalloc_array(PERF_GROUP_VALUES, sizeof(u64), GFP_KERNEL);
 	struct perf_event *member, *leader;
 	u64 *next = values;
 
@@ -262,20 +237,20 @@ static noinline ssize_t sum_read_group(struct perf_event *event, u64 format, cha
 	leader = event->group_leader;
 	sum_update_group(leader);
 	*next++ = 1 + leader->nr_siblings;
-	next = put_times(next, leader, format);
+	next = perf_put_times(next, leader, format);
 	for_each_group_member(member, leader) {
 		*next++ = local64_read(&member->count);
 		next = put_details(next, member, format);
 	}
 	mutex_unlock(&event->ctx->mutex);
 
-	return copy_values(buf, count, values, next);
+	return perf_copy_values(buf, count, values, next);
 }
 
 static ssize_t sum_read(struct perf_event *event, char __user *buf, size_t count)
 {
 	u64 format = event->attr.read_format;
-	u64 values[6], *next = values;
+	u64 values[PERF_LONE_VALUES], *next = values;
 
 	if (format & PERF_FORMAT_GROUP)
 		return sum_read_group(event, format, buf, count);
@@ -283,10 +258,10 @@ static ssize_t sum_read(struct perf_event *event, char __user *buf, size_t count
 	mutex_lock(&event->ctx->mutex);
 	sum_update_group(event->group_leader);
 	*next++ = local64_read(&event->count);
-	next = put_details(put_times(next, event, format), event, format);
+	next = put_details(perf_put_times(next, event, format), event, format);
 	mutex_unlock(&event->ctx->mutex);
 
-	return copy_values(buf, count, values, next);
+	return perf_copy_values(buf, count, values, next);
 }
 
 static int sum_init(struct perf_event *event, struct perf_event *leader)

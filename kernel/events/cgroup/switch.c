@@ -21,8 +21,8 @@
 #include <linux/sched/clock.h>
 
 #include "cell.h"
+#include "hooks.h"
 #include "sched.h"
-#include "switch.h"
 #include "tap.h"
 
 #define SHARED		IS_ENABLED(CONFIG_CGROUP_PERF_SHARED)
@@ -40,22 +40,23 @@ static __always_inline struct perf_share_cpu *this_share(void)
 /* The context's time then stands still for the rest of the switch. */
 static __always_inline u64 read_clock(struct perf_event_context *ctx)
 {
-	ctx->timestamp = local_clock();
-	ctx->time = ctx->timestamp + ctx->timeoffset;
-
-	return ctx->time;
+	return perf_ctx_set_time(ctx, local_clock());
 }
 
 void perf_cgroup_add_swapped(struct perf_event *event)
 {
+	event->pmu_ctx->nr_cgroups++;
+	perf_cgroup_track(event->cpu, current);
 	hlist_add_head(&event->swapped_entry, &per_cpu_ptr(event->cgrp->info, event->cpu)->swapped);
 	perf_level_changed(event->cgrp, event->cpu);
 }
 
 void perf_cgroup_del_swapped(struct perf_event *event)
 {
+	event->pmu_ctx->nr_cgroups--;
 	hlist_del_init(&event->swapped_entry);
 	perf_level_changed(event->cgrp, event->cpu);
+	perf_cgroup_untrack(event->cpu);
 }
 
 /*
@@ -116,7 +117,7 @@ static void group_enter(struct perf_event *leader, bool crowded)
 
 	/* Whether an exclusive group goes on depends on the order. */
 	if ((!crowded || in_software_context(leader)) && !leader->attr.exclusive &&
-	    perf_group_add(leader, 1))
+	    perf_share_group_add(leader, 1))
 		epc->switching |= SWITCH_ADDED;
 	else
 		epc->switching |= SWITCH_RESCHED;

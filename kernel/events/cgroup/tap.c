@@ -35,7 +35,7 @@ static struct perf_tap *tap_find(struct perf_cgroup *cgrp, struct perf_source *s
 
 static struct perf_tap *tap_create(struct perf_cgroup *cgrp, struct perf_source *source)
 {
-	struct perf_tap *tap = kmalloc(sizeof(*tap), GFP_KERNEL_ACCOUNT);
+	struct perf_tap *tap = kmalloc_obj(*tap, GFP_KERNEL_ACCOUNT);
 
 	if (!tap)
 		return NULL;

@@ -18,7 +18,6 @@
 #include "all_cpus.h"
 #include "report.h"
 #include "tap.h"
-#include "tree.h"
 
 struct group_cpu {
 	struct perf_event	*leader;
@@ -84,7 +83,7 @@ static void tree_destroy(struct perf_event *event)
 
 static int tree_init(struct perf_event *event, struct perf_event *leader)
 {
-	struct perf_tree *tree = kzalloc(sizeof(*tree), GFP_KERNEL_ACCOUNT);
+	struct perf_tree *tree = kzalloc_obj(*tree, GFP_KERNEL_ACCOUNT);
 	int err;
 
 	if (!tree)

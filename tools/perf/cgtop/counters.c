@@ -73,7 +73,7 @@ static void close_counter(struct cgtop_counter *counter)
 
 static void close_counters(struct cgtop_counters *counters, struct cgtop_node *node)
 {
-	for (int i = 0; i < counters->events->evlist->core.nr_entries; i++)
+	for (int i = 0; i < evlist__nr_entries(counters->events->evlist); i++)
 		close_counter(&node->counters[i]);
 	zfree(&node->counters);
 }
@@ -119,7 +119,7 @@ static struct perf_cpu_map *core_cpus(struct evsel *leader)
 
 	for_each_group_evsel(evsel, leader) {
 		if (evsel->core.is_pmu_core && perf_pmus__num_core_pmus() > 1)
-			return evsel->core.own_cpus;
+			return evsel->core.pmu_cpus;
 	}
 	return NULL;
 }
@@ -172,7 +172,8 @@ int cgtop_counters__attach(struct cgtop_counters *counters, struct cgtop_node *n
 	struct evsel *evsel;
 	int err = 0;
 
-	node->counters = calloc(counters->events->evlist->core.nr_entries, sizeof(*node->counters));
+	node->counters = calloc(evlist__nr_entries(counters->events->evlist),
+				sizeof(*node->counters));
 	if (!node->counters)
 		return cgtop_fail_nomem();
 
@@ -244,7 +245,7 @@ static void read_counter(struct cgtop_counter *counter, struct cgtop_value *sum)
 
 static void read_node(struct cgtop_counters *counters, struct cgtop_node *node)
 {
-	for (int i = 0; i < counters->events->evlist->core.nr_entries; i++) {
+	for (int i = 0; i < evlist__nr_entries(counters->events->evlist); i++) {
 		const struct cgtop_event *event = &counters->events->info[i];
 
 		if (event->metric >= 0 && event->in_tree < 0)
@@ -288,7 +289,7 @@ static void follow_cpus(struct cgtop_counters *counters, struct cgtop_tree *tree
 	if (!online)
 		return;
 
-	for (int i = 0; i < counters->events->evlist->core.nr_entries; i++)
+	for (int i = 0; i < evlist__nr_entries(counters->events->evlist); i++)
 		per_cpu |= counters->events->info[i].per_cpu;
 	if (per_cpu && !perf_cpu_map__equal(online, counters->online)) {
 		list_for_each_entry(node, &tree->nodes, entry)

@@ -49,6 +49,12 @@ static int probe_event(struct evsel *evsel)
 
 	if (evsel == leader || leader->supported)
 		err = evsel__open_per_cpu(evsel, evsel__cpus(evsel), 0);
+
+	/* Some PMUs cannot count in guests, and none can while a VM has a mediated vPMU. */
+	if (err == -EOPNOTSUPP && !attr->exclude_guest && !evsel->exclude_GH) {
+		attr->exclude_guest = 1;
+		return probe_event(evsel);
+	}
 	if (err && evsel != leader && evsel->weak_group) {
 		evlist__reset_weak_group(evsel->evlist, evsel, /*close=*/false);
 		evsel->weak_group = false;
@@ -76,7 +82,7 @@ struct evsel *cgtop_events__probe(struct cgtop_events *events, int first_idx, bo
 	struct cgtop_event *info;
 	int err = 0;
 
-	info = reallocarray(events->info, evlist->core.nr_entries, sizeof(*info));
+	info = reallocarray(events->info, evlist__nr_entries(evlist), sizeof(*info));
 	if (info)
 		events->info = info;
 	if (!info || evlist__create_maps(evlist, &target)) {
@@ -89,9 +95,9 @@ struct evsel *cgtop_events__probe(struct cgtop_events *events, int first_idx, bo
 			continue;
 		first = first ?: evsel;
 		info[evsel->core.idx] = (struct cgtop_event){ .metric = -1, .in_tree = -1 };
-		if (for_formula && evsel__tool_event(evsel) == PERF_TOOL_DURATION_TIME)
+		if (for_formula && evsel__name_is(evsel, "duration_time"))
 			evsel->supported = false;
-		else if (evsel__is_tool(evsel) || evsel__is_retire_lat(evsel))
+		else if (evsel__is_non_perf_event_open_pmu(evsel) || evsel__is_retire_lat(evsel))
 			err = cgtop_fail("'%s' cannot be counted for a cgroup; leave %s",
 					 evsel__name(evsel),
 					 for_formula ? "its metric out of -M" : "it out of -e");
@@ -105,15 +111,18 @@ struct evsel *cgtop_events__probe(struct cgtop_events *events, int first_idx, bo
 /* Adds @names to the evlist, and returns the first of the new evsels. */
 static struct evsel *add_events(struct cgtop_events *events, const char *names)
 {
-	int err, first_idx = events->evlist->core.nr_entries;
+	int err, first_idx = evlist__nr_entries(events->evlist);
 	struct parse_events_error error;
 
 	parse_events_error__init(&error);
-	err = parse_events(events->evlist, names, &error);
+	/* The warning would also give each kind of core its own name for an event. */
+	err = __parse_events(events->evlist, names, /*pmu_filter=*/NULL, /*cputype_filter=*/false,
+			     &error, /*fake_pmu=*/false, /*warn_if_reordered=*/false,
+			     /*fake_tp=*/false);
 	if (err && verbose > 0)
 		parse_events_error__print(&error, names);
 	parse_events_error__exit(&error);
-	if (err || events->evlist->core.nr_entries == first_idx) {
+	if (err || evlist__nr_entries(events->evlist) == first_idx) {
 		cgtop_fail("unknown event in '%s'; see 'perf list', or add -v for details", names);
 		return NULL;
 	}
@@ -221,7 +230,7 @@ int cgtop_events__init(struct cgtop_events *events, struct cgtop_tree *tree, con
 
 void cgtop_events__exit(struct cgtop_events *events)
 {
-	evlist__delete(events->evlist);
+	evlist__put(events->evlist);
 	zfree(&events->info);
 }
 

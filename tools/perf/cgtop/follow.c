@@ -48,7 +48,7 @@ static int open_group(struct cgtop_follow *follow, int dirfd, struct evsel *lead
 static void mark_metrics(struct cgtop_follow *follow)
 {
 	struct cgtop_event *event, *first = follow->events->info;
-	struct cgtop_event *end = first + follow->events->evlist->core.nr_entries;
+	struct cgtop_event *end = first + evlist__nr_entries(follow->events->evlist);
 	struct cgtop_metric *metrics = follow->tree->metrics;
 
 	for (event = first; event < end; event++) {
@@ -100,7 +100,7 @@ static int take_change(const struct perf_cgroup_change *change, void *arg)
 {
 	struct cgtop_follow *follow = arg;
 	struct cgtop_event *event, *first = follow->events->info;
-	struct cgtop_event *end = first + follow->events->evlist->core.nr_entries;
+	struct cgtop_event *end = first + evlist__nr_entries(follow->events->evlist);
 	struct cgtop_node *node;
 	bool ran = false;
 
@@ -197,7 +197,7 @@ void cgtop_follow__sum(struct cgtop_follow *follow)
 	const struct cgtop_events *events = follow->events;
 
 	for (int metric = 0; metric < follow->tree->nr_metrics; metric++) {
-		for (int i = 0; i < events->evlist->core.nr_entries; i++) {
+		for (int i = 0; i < evlist__nr_entries(events->evlist); i++) {
 			if (events->info[i].metric == metric && events->info[i].in_tree >= 0) {
 				sum_metric(follow->tree, metric);
 				break;

@@ -26,6 +26,12 @@ struct cgtop_formula {
 	bool				has_idle;
 };
 
+/* The only such event that cgtop_events__probe() lets through is duration_time. */
+static bool is_interval(const struct evsel *evsel)
+{
+	return evsel__is_non_perf_event_open_pmu(evsel);
+}
+
 /* Each kind of core has its own formula of one name, and so has each value of a parameter. */
 static char *name_of(const struct metric_expr *expr)
 {
@@ -74,7 +80,7 @@ static int add_formula(struct cgtop_formulas *formulas, const struct metric_expr
 	for (struct evsel **evsel = expr->metric_events; *evsel; evsel++) {
 		struct cgtop_event *event = cgtop_events__of(formulas->events, *evsel);
 
-		if (evsel__is_tool(*evsel))
+		if (is_interval(*evsel))
 			continue;
 		if (!(*evsel)->supported)
 			cgtop_note_always("'%s' needs '%s', which is not supported here", name,
@@ -92,16 +98,18 @@ static int add_formula(struct cgtop_formulas *formulas, const struct metric_expr
 int cgtop_formulas__init(struct cgtop_formulas *formulas, struct cgtop_events *events,
 			 struct cgtop_tree *tree, const char *names)
 {
-	int first_idx = events->evlist->core.nr_entries;
+	int first_idx = evlist__nr_entries(events->evlist);
+	struct rblist *parsed = evlist__metric_events(events->evlist);
 	struct evsel *evsel;
 
 	formulas->events = events;
 	formulas->tree = tree;
-	if (metricgroup__parse_groups(events->evlist, "all", names, /*metric_no_group=*/false,
-				      /*metric_no_merge=*/false, /*metric_no_threshold=*/true,
+	if (metricgroup__parse_groups(events->evlist, "all", /*cputype_filter=*/false, names,
+				      /*metric_no_group=*/false, /*metric_no_merge=*/false,
+				      /*metric_no_threshold=*/true,
 				      /*user_requested_cpu_list=*/NULL, /*system_wide=*/true,
-				      /*hardware_aware_grouping=*/false, &formulas->parsed) ||
-	    events->evlist->core.nr_entries == first_idx)
+				      /*hardware_aware_grouping=*/false) ||
+	    evlist__nr_entries(events->evlist) == first_idx)
 		return cgtop_fail("unknown metric in '%s'; see 'perf list metric metricgroup'",
 				  names);
 
@@ -110,7 +118,7 @@ int cgtop_formulas__init(struct cgtop_formulas *formulas, struct cgtop_events *e
 		return -1;
 
 	evlist__for_each_entry_from(events->evlist, evsel) {
-		struct metric_event *uses = metricgroup__lookup(&formulas->parsed, evsel, false);
+		struct metric_event *uses = metricgroup__lookup(parsed, evsel, false);
 		struct metric_expr *expr;
 
 		if (!uses)
@@ -141,7 +149,7 @@ static int compute(const struct cgtop_formulas *formulas, const struct cgtop_for
 		char *id = strdup(evsel__metric_id(*evsel));
 		double value = (double)formulas->tree->interval / NSEC_PER_SEC;
 
-		if (!evsel__is_tool(*evsel))
+		if (!is_interval(*evsel))
 			value = operand(formulas, *evsel, node, own)->count;
 		err = !id || expr__add_id_val(ctx, id, value);
 	}
@@ -165,7 +173,7 @@ static int evaluate(struct cgtop_formulas *formulas, struct cgtop_formula *formu
 	struct cgtop_value sum = {};
 
 	for (struct evsel **evsel = formula->expr->metric_events; *evsel; evsel++) {
-		if (evsel__is_tool(*evsel))
+		if (is_interval(*evsel))
 			continue;
 		cgtop_value__add(&sum, operand(formulas, *evsel, node, own));
 		sum.missed |= !operand(formulas, *evsel, node, own)->measured;
@@ -222,5 +230,4 @@ void cgtop_formulas__exit(struct cgtop_formulas *formulas)
 		free(tree->formulas[--tree->nr_formulas]);
 	zfree(&tree->formulas);
 	zfree(&formulas->list);
-	metricgroup__rblist_exit(&formulas->parsed);
 }

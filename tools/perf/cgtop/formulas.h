@@ -2,7 +2,6 @@
 #ifndef __PERF_CGTOP_FORMULAS_H
 #define __PERF_CGTOP_FORMULAS_H
 
-#include "util/rblist.h"
 
 struct cgtop_events;
 struct cgtop_tree;
@@ -10,7 +9,6 @@ struct cgtop_tree;
 struct cgtop_formulas {
 	struct cgtop_events	*events;
 	struct cgtop_tree	*tree;
-	struct rblist		parsed;
 	struct cgtop_formula	*list;		/* as many as the tree has names */
 };
 

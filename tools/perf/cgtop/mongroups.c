@@ -353,7 +353,7 @@ static int survey_cpus(struct cgtop_mongroups *set, int parent_fd, const char *n
 	if (list && *strim(list)) {
 		struct perf_cpu_map *cpus = perf_cpu_map__new(list);
 
-		for (int i = 0; cpus && i < perf_cpu_map__nr(cpus); i++)
+		for (int i = 0; cpus && i < (int)perf_cpu_map__nr(cpus); i++)
 			CPU_SET_S(perf_cpu_map__cpu(cpus, i).cpu, set->cpu_set_size,
 				  set->foreign_cpus);
 		perf_cpu_map__put(cpus);

@@ -301,7 +301,7 @@ static bool is_named_by_digest(const char *path, const char *id)
 	if (fd < 0)
 		return false;
 	if (!fd__digest(fd, &digest, /*cancel=*/NULL))
-		build_id__sprintf(&digest, found);
+		build_id__snprintf(&digest, found, SBUILD_ID_SIZE);
 	close(fd);
 	return !strcmp(found, id);
 }
@@ -325,7 +325,7 @@ static const char *check_file(const char *path, const char *id, const char *orig
 	if (read_cached_build_id(path, origin, &bid) <= 0)
 		return "is truncated, or has no build id";
 
-	build_id__sprintf(&bid, found);
+	build_id__snprintf(&bid, found, SBUILD_ID_SIZE);
 	/* Old versions padded short ids with zeros. */
 	if (!strstarts(id, found) || id[strlen(found) + strspn(id + strlen(found), "0")])
 		return "has another build id";
@@ -345,7 +345,10 @@ static const char *check_member(const char *path, const struct build_id_entry *e
 	if (!strcmp(path, elf))
 		return NULL;
 
-	return filename__sprintf_build_id(elf, id) < 0 ? fault : check_file(path, id, origin);
+	if (filename__snprintf_build_id(elf, id, sizeof(id)) < 0)
+		return fault;
+
+	return check_file(path, id, origin);
 }
 
 /* Returns 0 if the entry is good, 1 if it is damaged, and -1 if that is not known. */

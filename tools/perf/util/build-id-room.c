@@ -131,7 +131,7 @@ int build_id_room__add(struct build_id_room *room, struct cache_file *file, bool
 	if (fstat(file->fd, &st))
 		return -errno;
 	if (file->digest)
-		build_id__sprintf(file->digest, digest);
+		build_id__snprintf(file->digest, digest, SBUILD_ID_SIZE);
 
 	mutex_lock(&room->copy_lock);
 	mutex_lock(&room->lock);

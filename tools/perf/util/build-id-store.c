@@ -347,7 +347,7 @@ static bool has_digest(const char *entry, const char *name, const struct build_i
 bool build_id_store__find(const char *first, const char *name, const struct build_id *digest,
 			  char *entry, char *path)
 {
-	build_id__sprintf(digest, entry);
+	build_id__snprintf(digest, entry, SBUILD_ID_SIZE);
 	if (has_digest(entry, "elf", digest, path))
 		return true;
 
@@ -397,7 +397,7 @@ static void read_id(int fd, char *sbuild_id)
 	struct build_id bid = {};
 
 	fd__read_build_id(fd, &bid);
-	build_id__sprintf(&bid, sbuild_id);
+	build_id__snprintf(&bid, sbuild_id, SBUILD_ID_SIZE);
 }
 
 /* What a copy was last found equal to, so that an untouched file need not be read again. */
@@ -507,7 +507,7 @@ static bool belongs_in_entry(int fd, const struct addition *a)
 	if (fd__digest(fd, &digest, /*cancel=*/NULL))
 		return false;
 
-	build_id__sprintf(&digest, name);
+	build_id__snprintf(&digest, name, SBUILD_ID_SIZE);
 	return !strcmp(name, a->file->entry);
 }
 
@@ -842,7 +842,7 @@ static int add_by_digest(struct addition *a)
 	if (err)
 		return err;
 
-	build_id__sprintf(file->digest ?: &digest, file->entry);
+	build_id__snprintf(file->digest ?: &digest, file->entry, SBUILD_ID_SIZE);
 	a->by_digest = true;
 	return add_to_entry(a);
 }

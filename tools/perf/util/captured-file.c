@@ -102,7 +102,7 @@ static int get_digest(struct captured_file *f, const char *name, int fd, struct 
 {
 	char sbuild_id[SBUILD_ID_SIZE];
 
-	build_id__sprintf(&f->note.bid, sbuild_id);
+	build_id__snprintf(&f->note.bid, sbuild_id, SBUILD_ID_SIZE);
 	if (build_id_store__recall(sbuild_id, name, fd, digest))
 		return 0;
 
@@ -168,7 +168,7 @@ void captured_file__store(struct captured_file *f, struct build_id_room *room, b
 	if (!f->note.digest.size)
 		return;
 
-	build_id__sprintf(&f->note.bid, sbuild_id);
+	build_id__snprintf(&f->note.bid, sbuild_id, SBUILD_ID_SIZE);
 	if (fd_has_changed(f->elf.fd, &f->st))
 		f->elf.err = -ESTALE;
 	else
@@ -230,7 +230,7 @@ void captured_file__warn(const struct captured_file *f, bool has_samples)
 		fault = buf;
 	}
 
-	build_id__sprintf(&f->note.bid, sbuild_id);
+	build_id__snprintf(&f->note.bid, sbuild_id, SBUILD_ID_SIZE);
 	if (fault)
 		build_id_store__warn(sbuild_id, f->mapping.path, fault);
 }

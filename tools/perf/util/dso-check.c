@@ -112,12 +112,12 @@ static void search(struct dso_note *note)
 	if (file->flags & FILE_NOTE__AMBIGUOUS)
 		return;
 
-	build_id__sprintf(&file->bid, sbuild_id);
+	build_id__snprintf(&file->bid, sbuild_id, SBUILD_ID_SIZE);
 	build_id_store__find_added(sbuild_id, added);
 
 	if (!build_id_store__find(sbuild_id, "elf", &file->digest, note->elf_entry, path)) {
 		if (symbol_conf.symfs[0])
-			build_id__sprintf(&file->bid, note->elf_entry);
+			build_id__snprintf(&file->bid, note->elf_entry, SBUILD_ID_SIZE);
 		else if (build_id_store__path(added, "elf", path) &&
 			 has_text(path, &file->text, /*is_debug=*/false))
 			memcpy(note->elf_entry, added, sizeof(added));
@@ -163,11 +163,11 @@ void dso__cache_entry(const struct dso *dso, char *name)
 
 	dso__search_cache(dso);
 	if (!dso__is_identified(dso))
-		build_id__sprintf(dso__bid_const(dso), name);
+		build_id__snprintf(dso__bid(dso), name, SBUILD_ID_SIZE);
 	else if (*note->elf_entry)
 		memcpy(name, note->elf_entry, SBUILD_ID_SIZE);
 	else
-		build_id__sprintf(&note->file.digest, name);
+		build_id__snprintf(&note->file.digest, name, SBUILD_ID_SIZE);
 }
 
 /* Closes @fd, which may be an error. */
@@ -307,7 +307,7 @@ static const char *cache_fault(struct dso *dso)
 	if (build_id_store__path(entry, "elf", path))
 		fd = open_regular_file(path);
 	if (fd == -ENOENT && dso__has_build_id(dso)) {
-		build_id__sprintf(dso__bid(dso), entry);
+		build_id__snprintf(dso__bid(dso), entry, SBUILD_ID_SIZE);
 		if (dso__is_identified(dso) ? build_id_store__path(entry, "elf", path) :
 		    dso__build_id_filename(dso, path, sizeof(path), /*is_debug=*/false))
 			fd = open_regular_file(path);
@@ -365,7 +365,7 @@ void dso__warn_if_missing(struct dso *dso)
 		path = cache ? path_fault(dso) : NULL;
 	}
 
-	build_id__sprintf(dso__bid(dso), sbuild_id);
+	build_id__snprintf(dso__bid(dso), sbuild_id, SBUILD_ID_SIZE);
 	if (path && build_id_store__first_warning(*sbuild_id ? sbuild_id : name))
 		pr_warning("No symbols for %s%s%s: %s, and %s\n", name,
 			   *sbuild_id ? " with build id " : "", sbuild_id, cache, path);

@@ -98,7 +98,7 @@ int dso__cmp_contents(const struct dso *a, const struct dso *b)
 		return note_a->short_digest < note_b->short_digest ? -1 : 1;
 
 	return memcmp(note_a->digest.data, note_b->digest.data, BUILD_ID_SIZE) ?:
-	       memcmp(dso__bid_const(a)->data, dso__bid_const(b)->data, BUILD_ID_SIZE);
+	       memcmp(dso__bid(a)->data, dso__bid(b)->data, BUILD_ID_SIZE);
 }
 
 /* Returns the link at which the note is, or belongs. */
@@ -186,13 +186,18 @@ void machine__delete_notes(struct machine *machine)
 static struct dso *findnew_own_dso(struct machine *machine, const struct file_note *note,
 				   const char *path)
 {
-	struct dso_id id = {
+	struct packed_dso_id event, own = {
 		.maj = UINT_MAX,
 		.min = get_unaligned_le32(note->debug.data),
-		.ino = get_unaligned_le64(note->digest.data) ^ note->id.ino,
 	};
-	struct dso *dso = machine__findnew_dso_id(machine, path, &id);
+	struct dso_id id;
+	struct dso *dso;
 
+	dso_id__pack(&note->id, &event);
+	own.ino = get_unaligned_le64(note->digest.data) ^ event.ino;
+	dso_id__unpack(&id, &own, &note->bid);
+
+	dso = machine__findnew_dso_id(machine, path, &id);
 	if (dso && !dso__note(dso))
 		dso__apply_note(dso, note);
 	return dso;
@@ -283,7 +288,9 @@ static int machine__take_note(struct machine *machine, const struct file_note *n
 static void note__pack(const struct file_note *note, const char *path, struct note_record *r)
 {
 	size_t size = strlen(path) + 1;
+	struct packed_dso_id id;
 
+	dso_id__pack(&note->id, &id);
 	*r = (struct note_record) {
 		.header.type = PERF_RECORD_HEADER_EVENT_TYPE,
 		.header.size = FIXED_SIZE + PERF_ALIGN(size, sizeof(u64)),
@@ -292,10 +299,10 @@ static void note__pack(const struct file_note *note, const char *path, struct no
 		.kind = note->kind,
 		.flags = note->flags,
 		.bid_size = note->bid.size,
-		.maj = cpu_to_le32(note->id.maj),
-		.min = cpu_to_le32(note->id.min),
-		.ino = cpu_to_le64(note->id.ino),
-		.ino_generation = cpu_to_le64(note->id.ino_generation),
+		.maj = cpu_to_le32(id.maj),
+		.min = cpu_to_le32(id.min),
+		.ino = cpu_to_le64(id.ino),
+		.ino_generation = cpu_to_le64(id.ino_generation),
 		.text_addr = cpu_to_le64(note->text.addr),
 		.text_size = cpu_to_le64(note->text.size),
 		.text_offset = cpu_to_le64(note->text.offset),
@@ -327,6 +334,7 @@ int machine__process_note(struct machine *machine, const union perf_event *event
 {
 	const struct note_record *r = (const void *)event;
 	struct file_note note = {};
+	struct packed_dso_id id;
 
 	if (!perf_event__is_note(event) || r->bid_size > BUILD_ID_SIZE ||
 	    !memchr(r->path, '\0', min_t(size_t, r->header.size - FIXED_SIZE, PATH_MAX)))
@@ -335,16 +343,17 @@ int machine__process_note(struct machine *machine, const union perf_event *event
 	note.kind = r->kind;
 	note.flags = r->flags;
 	note.pid = le32_to_cpu(r->pid);
-	note.id.maj = le32_to_cpu(r->maj);
-	note.id.min = le32_to_cpu(r->min);
-	note.id.ino = le64_to_cpu(r->ino);
-	note.id.ino_generation = le64_to_cpu(r->ino_generation);
+	id.maj = le32_to_cpu(r->maj);
+	id.min = le32_to_cpu(r->min);
+	id.ino = le64_to_cpu(r->ino);
+	id.ino_generation = le64_to_cpu(r->ino_generation);
 	note.text.addr = le64_to_cpu(r->text_addr);
 	note.text.size = le64_to_cpu(r->text_size);
 	note.text.offset = le64_to_cpu(r->text_offset);
 	note.start_time = le64_to_cpu(r->start_time);
 	note.short_digest = le64_to_cpu(r->short_digest);
 	build_id__init(&note.bid, r->bid, r->bid_size);
+	dso_id__unpack(&note.id, &id, &note.bid);
 	digest__unpack(&note.digest, r->digest);
 	digest__unpack(&note.debug, r->debug);
 	return machine__take_note(machine, &note, r->path);
@@ -355,8 +364,8 @@ int machine__process_old_note(struct machine *machine, struct perf_record_header
 {
 	struct file_note note = {};
 	struct {
-		struct dso_id	id;
-		u64		digest;
+		struct packed_dso_id	id;
+		u64			digest;
 	} old;
 
 	if (bev->header.size <= sizeof(*bev) + sizeof(old) || bev->size > BUILD_ID_SIZE)
@@ -368,8 +377,8 @@ int machine__process_old_note(struct machine *machine, struct perf_record_header
 		mem_bswap_64(&old.id.ino, 3 * sizeof(u64));
 	}
 
-	note.id = old.id;
 	build_id__init(&note.bid, bev->data, bev->size);
+	dso_id__unpack(&note.id, &old.id, &note.bid);
 	if (old.digest == 1)
 		note.flags = FILE_NOTE__LOST;
 	else

@@ -309,7 +309,7 @@ static void file__name_entry(struct jit_file *f)
 	};
 
 	buf__digest(unique, sizeof(unique), &f->note.digest);
-	build_id__sprintf(&f->note.digest, f->entry);
+	build_id__snprintf(&f->note.digest, f->entry, SBUILD_ID_SIZE);
 }
 
 static void add_file(struct jit_capture *jits, const struct mapping *m, const char *path,

@@ -48,7 +48,7 @@ static bool find_copy(const struct file_note *note, char *path)
 {
 	char entry[SBUILD_ID_SIZE];
 
-	build_id__sprintf(&note->digest, entry);
+	build_id__snprintf(&note->digest, entry, SBUILD_ID_SIZE);
 	if (!build_id_store__path(entry, "jit", path) || access(path, R_OK))
 		return false;
 

@@ -418,7 +418,7 @@ int mapping__open_debug(const struct mapping *m, int root, int fd, const struct 
 
 	s.root = root < 0 ? lookup("/") : root;
 
-	build_id__sprintf(bid, sbuild_id);
+	build_id__snprintf(bid, sbuild_id, SBUILD_ID_SIZE);
 	try_debug_file(&s, DEBUG_ROOT "/.build-id/%.2s/%s.debug", sbuild_id, sbuild_id + 2);
 	if (!fd__read_debuglink(fd, link, sizeof(link))) {
 		try_debug_file(&s, "%.*s%s", dir, path, link);

@@ -118,13 +118,13 @@ bool mmap_peek__deliver(struct mmap_peek *peek, mmap_watch_cb_t cb, void *data)
 /* @evlist has buffers that are written forwards, and none has been drained yet. */
 struct mmap_peek *mmap_peek__new(struct evlist *evlist)
 {
-	int nr = evlist->core.nr_mmaps;
+	int nr = evlist__core(evlist)->nr_mmaps;
 	struct mmap_peek *peek = zalloc(sizeof(*peek) + nr * sizeof(*peek->rings));
 
 	if (!peek)
 		return NULL;
 
-	peek->maps = evlist->mmap;
+	peek->maps = evlist__mmap(evlist);
 	peek->nr = nr;
 	for (int i = 0; i < nr; i++) {
 		struct peeked_ring *ring = &peek->rings[i];

@@ -35,16 +35,15 @@ static bool group_is_plain(struct evsel *leader)
 
 	for_each_group_evsel(evsel, leader) {
 		if (!evsel->cgrp || evsel->cgrp != leader->cgrp || evsel->percore ||
-		    evsel->precise_max || evsel->errored || evsel__is_tool(evsel) ||
-		    evsel__is_retire_lat(evsel) || evsel__is_bpf(evsel) || evsel->bpf_counter)
+		    evsel->precise_max || evsel__is_retire_lat(evsel) || evsel__is_bpf(evsel) ||
+		    evsel->bpf_counter)
 			return false;
 	}
 
 	return true;
 }
 
-static int open_all_cpus(struct evsel *evsel, struct perf_stat_config *config,
-			 struct target *target)
+static int open_all_cpus(struct evsel *evsel, int (*open)(struct evsel *evsel))
 {
 	struct perf_cpu_map *first;
 	char cpu[16];
@@ -57,7 +56,7 @@ static int open_all_cpus(struct evsel *evsel, struct perf_stat_config *config,
 	evsel->summed_cpus = evsel->core.cpus;
 	evsel->core.cpus = first;
 
-	return create_perf_stat_counter(evsel, config, target, 0);
+	return open(evsel);
 }
 
 static void restore_cpus(struct evsel *leader)
@@ -80,12 +79,13 @@ static void restore_cpus(struct evsel *leader)
  * @evlist: the events of a run
  * @config: its options
  * @target: its CPUs
+ * @open: opens an event on the first CPU of its map, as perf stat does
  *
  * Those that were opened have summed_cpus set. A group that the kernel refuses
  * is left as it was: opening it per CPU reports the error, if there is one.
  */
 void evlist__open_all_cpus_cgroups(struct evlist *evlist, struct perf_stat_config *config,
-				   struct target *target)
+				   struct target *target, int (*open)(struct evsel *evsel))
 {
 	struct evsel *leader, *evsel;
 
@@ -103,7 +103,7 @@ void evlist__open_all_cpus_cgroups(struct evlist *evlist, struct perf_stat_confi
 			continue;
 
 		for_each_group_evsel(evsel, leader) {
-			int err = open_all_cpus(evsel, config, target);
+			int err = open_all_cpus(evsel, open);
 
 			if (err < 0) {
 				restore_cpus(leader);

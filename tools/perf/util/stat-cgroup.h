@@ -15,7 +15,7 @@ static inline bool evsel__has_estimates(const struct evsel *evsel)
 }
 
 void evlist__open_all_cpus_cgroups(struct evlist *evlist, struct perf_stat_config *config,
-				   struct target *target);
+				   struct target *target, int (*open)(struct evsel *evsel));
 int evsel__read_estimates(struct evsel *leader);
 
 #endif /* __PERF_STAT_CGROUP_H */

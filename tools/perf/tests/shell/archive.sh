@@ -35,6 +35,19 @@ test_name_with_a_space() {
 	expect_both -i '../my run.data'
 }
 
+test_excluded_binary() {
+	profile perf.data
+	perf buildid-list | grep "^$(perf buildid-list -i "$PROGRAMS/beta") " >excluded
+	echo >>excluded
+	perf archive --exclude-buildids excluded
+	expect_failure 'does not exist' perf archive --exclude-buildids missing
+	elsewhere
+	perf archive --unpack ../perf.data.tar.bz2
+	expect_share 30 70 spin_alpha -i ../perf.data
+	perf buildid-cache --list >cached
+	expect_lines 0 "$(cut -d ' ' -f 1 ../excluded | head -n 1)" cached
+}
+
 test_unpack_into_empty_home() {
 	profile perf.data
 	perf report --stdio >report.out

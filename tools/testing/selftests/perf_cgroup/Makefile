@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 SAMPLES := ../../../../samples/perf_cgroup
 
-CFLAGS += -O2 -Wall -pthread $(KHDR_INCLUDES)
+CFLAGS += -O2 -Wall -pthread $(KHDR_INCLUDES) -I../cgroup/lib/include -I../cgroup
 
 TEST_GEN_PROGS := $(basename $(wildcard *_test.c))
 TEST_GEN_PROGS_EXTENDED := $(basename $(wildcard *_bench.c *_stress.c known_work.c))
@@ -20,7 +20,7 @@ include ../lib.mk
 
 $(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): $(HELPERS)
 
-vpath %.c ../cgroup $(SAMPLES)
+vpath %.c ../cgroup/lib ../cgroup $(SAMPLES)
 
 $(OUTPUT)/%.o: %.c $(LOCAL_HDRS)
 	$(call msg,CC,,$@)

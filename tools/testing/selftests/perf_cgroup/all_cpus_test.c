@@ -6,7 +6,6 @@
 
 #include <string.h>
 
-#include "../cgroup/cgroup_util.h"
 #include "attr.h"
 #include "fixture.h"
 
@@ -170,7 +169,7 @@ TEST_F(cg, follows_hotplug)
 	control(root, PERF_EVENT_IOC_DISABLE, 0);
 	control(root, PERF_EVENT_IOC_ENABLE, 0);
 	usleep(100000);
-	ASSERT_TRUE(set_online(1, true));
+	ASSERT_TRUE(bring_back(1));
 
 	before = read_event(root);
 	work_on(1, "a", 2);

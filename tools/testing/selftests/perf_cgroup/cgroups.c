@@ -7,7 +7,6 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 
-#include "../cgroup/cgroup_util.h"
 #include "helpers.h"
 
 static char root[256];

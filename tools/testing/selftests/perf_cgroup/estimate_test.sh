@@ -3,27 +3,30 @@
 # Another tool multiplexes one CPU, and a cgroup does different work there and on
 # another. Scaling the sums would be wrong. A pinned event knows the truth.
 
+# shellcheck source=/dev/null
+. "$(dirname "$0")/../kselftest/ktap_helpers.sh"
+
 root=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
 name=estimate_test
 tmp=$(mktemp -d)
-n=0
-status=0
 
 trap 'kill $rival $hog 2>/dev/null; wait; rmdir "$root/$name" 2>/dev/null; rm -r "$tmp"' EXIT
 if [ -z "$root" ] || ! mkdir "$root/$name" || [ ! -e "$root/$name/perf_event.perf" ] ||
 	! perf stat -x, -C 1 -e instructions true 2>&1 | grep -q '^[0-9]'; then
-	echo "1..0 # SKIP needs root, perf, two CPUs, a PMU, and perf_event.perf on a cgroup2 mount"
-	exit 4
+	ktap_skip_all "needs root, perf, two CPUs, a PMU, and perf_event.perf on a cgroup2 mount"
+	exit "$KSFT_SKIP"
 fi
 
 # check NAME TRUTH SEEN
 check() {
-	n=$((n + 1))
-	awk -v truth="$2" -v seen="$3" 'BEGIN {
+	if awk -v truth="$2" -v seen="$3" 'BEGIN {
 		printf "# %.0f for %.0f\n", seen, truth
 		exit !(truth > 0 && seen > 0.98 * truth && seen < 1.02 * truth)
-	}' || { printf 'not '; status=1; }
-	echo "ok $n $1"
+	}'; then
+		ktap_test_pass "$1"
+	else
+		ktap_test_fail "$1"
+	fi
 }
 
 # watch FILE OPTION...: perf stat, until the work is over.
@@ -90,13 +93,12 @@ check sample-leader "$cycles" "$(sed -n '$s/.* cycles \([0-9]*\) (scaled).*/\1/p
 check sample-member "$instructions" "$(sed -n '$s/.* instructions \([0-9]*\).*/\1/p' "$tmp/sample")"
 for key in "instructions $instructions" "c $cycles" "i $instructions"; do
 	if [ -z "$has_cgtop" ]; then
-		n=$((n + 1))
-		echo "ok $n cgtop-${key% *} # SKIP this perf has no cgtop"
+		ktap_test_skip "cgtop-${key% *}, as this perf has no cgtop"
 		continue
 	fi
 	check "cgtop-${key% *}" "${key#* }" "$(sed "s/.*\"${key% *}\": //" "$tmp/cgtop" |
 		awk '{ n += $1 } END { printf "%.0f", n }')"
 done
 
-echo "1..$n"
-exit $status
+ktap_set_plan $((KTAP_TESTNO - 1))
+ktap_finished

@@ -160,6 +160,10 @@ TEST_F_TIMEOUT(cg, too_many_sources, 300)
 	EXPECT_EVENTS("a", 1);
 	work_in("a", 1);
 	EXPECT_COUNTED(2, fd);
+
+	/* Or an emulator would count the freeing of the sources in the next test. */
+	closefrom(STDERR_FILENO + 1);
+	sleep(2);
 }
 
 TEST_HARNESS_MAIN

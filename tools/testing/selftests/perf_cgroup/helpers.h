@@ -19,6 +19,8 @@
 
 #include <linux/perf_event.h>
 
+#include "cgroup_util.h"
+
 #define NSEC_PER_MSEC	1000000ULL
 #define NOBODY		65534
 #define SHARE_SYSCTL	"/proc/sys/kernel/perf_event_cgroup_share"
@@ -47,6 +49,7 @@ long on_path(const char *name, const char *path);
 long get_number(const char *file);
 void set_number(const char *file, long value);
 bool set_online(int cpu, bool online);
+bool bring_back(int cpu);
 void stop_watchdog(void);
 void restore_watchdog(void);
 void raise_fd_limit(void);

@@ -6,7 +6,6 @@
  * cgroup v2. It prints the cgroup, and the number of instructions.
  */
 
-#include "../cgroup/cgroup_util.h"
 #include "helpers.h"
 
 int main(int argc, char **argv)

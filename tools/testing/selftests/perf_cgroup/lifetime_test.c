@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Events that outlive their CPU or their cgroup, or sleep with the machine. */
 
-#include "../cgroup/cgroup_util.h"
 #include "fixture.h"
 
 #define CPU1_HOTPLUG	"/sys/devices/system/cpu/cpu1/hotplug"
@@ -38,7 +37,7 @@ TEST_F(cg, hotplug_ends_events_for_good)
 	last = read_event(root);
 	EXPECT_GE(last.count, work_unit());
 
-	ASSERT_TRUE(set_online(1, true));
+	ASSERT_TRUE(bring_back(1));
 	control(leader, PERF_EVENT_IOC_ENABLE, 0);
 	new_leader = open_cgroup(work_attr(), "a", 1, -1);
 	new_sibling = open_cgroup(work_attr(), "a", 1, new_leader);
@@ -58,7 +57,7 @@ TEST_F(cg, sibling_outlives_a_leader_that_hotplug_ended)
 
 	if (!set_online(1, false))
 		SKIP(return, "CPU 1 cannot go offline");
-	ASSERT_TRUE(set_online(1, true));
+	ASSERT_TRUE(bring_back(1));
 
 	sibling = open_cgroup(work_attr(), "a", 1, leader);
 	close(leader);
@@ -72,7 +71,7 @@ TEST_F(cg, cpu_on_its_way_up_takes_no_event)
 	char states[4096] = "", *state;
 
 	cg_read("/sys/devices/system/cpu/hotplug", "states", states, sizeof(states));
-	state = strstr(states, ": perf:prepare");
+	state = strstr(states, ": timers:prepare");
 	ASSERT_NE(NULL, state);
 	state[0] = '\0';
 	state -= strlen("NNN");

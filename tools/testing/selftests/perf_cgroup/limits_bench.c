@@ -16,7 +16,6 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-#include "../cgroup/cgroup_util.h"
 #include "../kselftest.h"
 #include "attr.h"
 #include "aux_area.h"

@@ -18,7 +18,6 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-#include "../cgroup/cgroup_util.h"
 #include "../kselftest.h"
 #include "tree.h"
 

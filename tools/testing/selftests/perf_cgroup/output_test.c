@@ -120,7 +120,7 @@ TEST_F(cg, aux_sibling_does_not_move_without_its_leader)
 
 		if (!set_online(1, false))
 			SKIP(return, "CPU 1 cannot go offline");
-		ASSERT_TRUE(set_online(1, true));
+		ASSERT_TRUE(bring_back(1));
 		close(leader);
 
 		enabled = read_event(sibling).enabled;

@@ -3,18 +3,19 @@
 # perf stat uses one descriptor for all CPUs exactly when it prints their sum.
 # $STOCK_PERF, if set, is an older perf, to compare with and to read our files.
 
+# shellcheck source=/dev/null
+. "$(dirname "$0")/../kselftest/ktap_helpers.sh"
+
 root=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
 top=perf_stat_test
 tmp=$(mktemp -d)
 cpus=$(grep -c ^processor /proc/cpuinfo)
-n=0
-status=0
 
 trap 'find "$root/$top" -depth -type d -exec rmdir {} +; rm -r "$tmp"' EXIT
 if [ -z "$root" ] || ! mkdir -p "$root/$top/a" "$root/$top/b" ||
 	[ ! -e "$root/$top/perf_event.perf" ] || ! command -v perf >/dev/null; then
-	echo "1..0 # SKIP needs root, perf, and perf_event.perf on a cgroup2 mount"
-	exit 4
+	ktap_skip_all "needs root, perf, and perf_event.perf on a cgroup2 mount"
+	exit "$KSFT_SKIP"
 fi
 
 # The workload runs in cgroup a, and notes how many events that has.
@@ -25,12 +26,11 @@ EOF
 
 # check NAME EXPECTED SEEN
 check() {
-	n=$((n + 1))
 	if [ "$2" = "$3" ]; then
-		echo "ok $n $1"
+		ktap_test_pass "$1"
 	else
-		printf '# expected: %s\n# seen: %s\nnot ok %d %s\n' "$2" "$3" $n "$1"
-		status=1
+		printf '# expected: %s\n# seen: %s\n' "$2" "$3"
+		ktap_test_fail "$1"
 	fi
 }
 
@@ -84,5 +84,5 @@ check 300-cgroups-in-1024-descriptors 600 "$(
 	perf stat -a -x, -e cpu-clock,page-faults --for-each-cgroup "^$top/many" -- true 2>&1 |
 		grep -c ",$top/many")"
 
-echo "1..$n"
-exit $status
+ktap_set_plan $((KTAP_TESTNO - 1))
+ktap_finished

@@ -3,7 +3,6 @@
 
 #include <sys/resource.h>
 
-#include "../cgroup/cgroup_util.h"
 #include "helpers.h"
 
 #define FAILSLAB	"/sys/kernel/debug/failslab/"
@@ -37,6 +36,16 @@ bool set_online(int cpu, bool online)
 
 	sprintf(path, "/sys/devices/system/cpu/cpu%d", cpu);
 	return !cg_write(path, "online", online ? "1" : "0");
+}
+
+/* An emulator's counters would also see what other CPUs do just afterwards. */
+bool bring_back(int cpu)
+{
+	if (!set_online(cpu, true))
+		return false;
+
+	usleep(100000);
+	return true;
 }
 
 /* Free the counter that the hard-lockup watchdog holds, if there is one. */

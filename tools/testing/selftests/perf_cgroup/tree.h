@@ -177,12 +177,4 @@ static inline struct perf_cgroup_record tree_find(struct tree *tree, const char 
 	return (struct perf_cgroup_record) { };
 }
 
-static inline void tree_close(struct tree *tree)
-{
-	while (tree->nr)
-		free(tree->entries[--tree->nr].name);
-	free(tree->entries);
-	close(tree->fd);
-}
-
 #endif /* PERF_CGROUP_TREE_H */

@@ -8,7 +8,6 @@
 
 #include <cpuid.h>
 
-#include "../cgroup/cgroup_util.h"
 #include "attr.h"
 #include "fixture.h"
 

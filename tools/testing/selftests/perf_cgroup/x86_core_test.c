@@ -174,7 +174,7 @@ TEST_F(cg, registers_come_back_after_hotplug)
 		if (!set_online(1, false))
 			SKIP(return, "CPU 1 cannot go offline");
 		work_in("a", 1);
-		ASSERT_TRUE(set_online(1, true));
+		ASSERT_TRUE(bring_back(1));
 	}
 	work_on(1, "a", 1);
 

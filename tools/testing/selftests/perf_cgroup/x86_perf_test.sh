@@ -3,10 +3,11 @@
 # perf stat and perf cgtop count what a cgroup did on every CPU, and so on both
 # kinds of core. The truth is what perf stat counts for the same tasks.
 
+# shellcheck source=/dev/null
+. "$(dirname "$0")/../kselftest/ktap_helpers.sh"
+
 root=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)
 top=x86_perf_test
-n=0
-status=0
 
 leaf=$top/2/3/4/5/6/7/8
 tmp=$(mktemp -d)
@@ -14,8 +15,8 @@ trap 'find "$root/$top" -depth -type d -exec rmdir {} +; rm -r "$tmp"' EXIT
 if [ -z "$root" ] || ! mkdir -p "$root/$leaf" || [ ! -e "$root/$top/perf_event.perf" ] ||
 	! command -v perf >/dev/null ||
 	! ls /sys/bus/event_source/devices/cpu*/rdpmc >/dev/null; then
-	echo "1..0 # SKIP needs root, perf, an x86 PMU, and perf_event.perf on a cgroup2 mount"
-	exit 4
+	ktap_skip_all "needs root, perf, an x86 PMU, and perf_event.perf on a cgroup2 mount"
+	exit "$KSFT_SKIP"
 fi
 
 levels=$(cd "$root" && find $top -type d | paste -sd,)
@@ -33,13 +34,12 @@ EOF
 
 # check NAME EXPECTED SEEN [PERCENT]
 check() {
-	n=$((n + 1))
 	if awk -v e="$2" -v s="$3" -v p="${4:-0}" 'BEGIN {
 		exit !(p ? s > e * (1 - p / 100) && s < e * (1 + p / 100) : e == s) }'; then
-		echo "ok $n $1"
+		ktap_test_pass "$1"
 	else
-		printf '# expected: %s\n# seen: %s\nnot ok %d %s\n' "$2" "$3" $n "$1"
-		status=1
+		printf '# expected: %s\n# seen: %s\n' "$2" "$3"
+		ktap_test_fail "$1"
 	fi
 }
 
@@ -74,5 +74,5 @@ for event in instructions cache-misses; do
 		awk '{ sum += $1 } END { printf "%.0f", sum }')" 2
 done
 
-echo "1..$n"
-exit $status
+ktap_set_plan $((KTAP_TESTNO - 1))
+ktap_finished

@@ -34,12 +34,14 @@ check() {
 		tail -n 20 "$tmp/log" "$out" "$err" | sed 's/^/# /'
 		result=1 ;;
 	esac
-	clean_up
+	# Only those that the case itself has started.
+	[ ! -e "$tmp/pids" ] || while read -r pid; do
+		! grep -qsx perf "/proc/$pid/comm" || kill -9 "$pid"
+	done <"$tmp/pids"
 	remove "$t"
 	rm -rf "$tmp"
 }
 
-clean_up() { :; }
 skip() { echo "$*"; exit 77; }
 fail() { echo "$*"; exit 1; }
 same() { [ "$1" = "$2" ] || fail "got '$1', expected '$2'"; }
@@ -117,6 +119,26 @@ need_trees() {
 		skip 'the kernel cannot count trees'
 }
 
+has_pmu() { perf stat -x, -C 0 -e cycles true 2>&1 | grep -q '^[0-9]'; }
+
+# For a case that others on the machine would feel.
+need_whole_machine() {
+	[ "$PERF_TEST_WHOLE_MACHINE" ] || skip 'disturbs the machine; set PERF_TEST_WHOLE_MACHINE=1'
+}
+
+# with_paranoia LEVEL: until the case ends.
+with_paranoia() {
+	need_whole_machine
+	paranoia=$(cat /proc/sys/kernel/perf_event_paranoid)
+	trap 'echo "$paranoia" >/proc/sys/kernel/perf_event_paranoid' EXIT
+	echo "$1" >/proc/sys/kernel/perf_event_paranoid
+}
+
+# as_nobody perf ARGUMENT...: in plain words.
+as_nobody() { su -s /bin/sh nobody -c "PATH='$PATH' $*"; }
+
+need_nobody() { as_nobody perf --version >/dev/null || skip 'the user nobody cannot run this perf'; }
+
 intervals() { grep -c "^{\"cgroup\": \"$watched\"," "$out" || true; }
 
 # tick [N]: wait for N more intervals to end.
@@ -136,6 +158,7 @@ launch() {
 	: >"$out"
 	perf cgtop --json -I "$period" "$@" "$watched" >>"$out" 2>"$err" &
 	cgtop=$!
+	echo $cgtop >>"$tmp/pids"
 	until grep -q poll "/proc/$cgtop/wchan" || [ -s "$out" ]; do
 		kill -0 $cgtop || fail "perf cgtop has exited"
 		sleep 0.005

@@ -3,6 +3,7 @@ ARCH ?= $(shell uname -m)
 
 ifneq ($(filter powerpc ppc%,$(ARCH)),)
 TEST_GEN_PROGS := agree_test offer_test hide_test forbid_test
+TEST_PROGS := sample_test.sh
 TEST_GEN_FILES := time_region
 endif
 

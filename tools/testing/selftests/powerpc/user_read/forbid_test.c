@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A kernel that was booted with pmu_user_access=off. */
+#include <setjmp.h>
+
 #include "counter.h"
 
 TEST(says_use_read)
