@@ -34,15 +34,10 @@ check "perf test: Peek at mmap events" sh -c "perf test 'Peek at mmap events' 2>
 
 # The tests that Linux already has for what the series changes.
 for name in buildid pipe_test diff; do
-	result=0
-	(cd "$scratch" && HOME=$scratch "$shell_tests/$name.sh") >"$scratch/log" 2>&1 || result=$?
-	if ! perf record -B -o "$scratch/probe" true 2>/dev/null; then
-		echo "ok - $name.sh # SKIP no permission to record"
-	elif ((result == 0)); then
-		echo "ok - $name.sh"
+	if perf record -B -o "$scratch/probe" true 2>/dev/null; then
+		check "$name.sh" env -C "$scratch" HOME="$scratch" "$shell_tests/$name.sh"
 	else
-		sed 's/^/# /' "$scratch/log"
-		echo "not ok - $name.sh"
+		skip "$name.sh" 'there is no permission to record'
 	fi
 done
 exit $status

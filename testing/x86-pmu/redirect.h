@@ -41,7 +41,7 @@ int pmu_sim_register_nmi(unsigned int type, struct nmiaction *action);
 #undef rdmsrq
 #undef wrmsrq
 #define rdmsrq(msr, value)		((value) = pmu_sim_rdmsr(msr))
-#define rdpmc				pmu_sim_rdpmc
+#define rdpmc(index)			pmu_sim_rdpmc(index)
 #define rdmsrq_safe			pmu_sim_rdmsr_safe
 #define wrmsrq				pmu_sim_wrmsr
 #define wrmsrq_safe			pmu_sim_wrmsr_safe

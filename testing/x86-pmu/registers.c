@@ -16,6 +16,7 @@
 #include "sim.h"
 
 #define FULL_WIDTH_WRITE	BIT_ULL(13)
+#define HAS_METRICS		BIT_ULL(15)
 
 /* Retiring, bad speculation, front end and back end, in 255ths; then a part of each. */
 #define METRICS			0x2010081055331166ULL
@@ -51,7 +52,8 @@ static bool has_counter(unsigned int i)
 
 static bool find_intel(struct sim_cpu *sim, u32 msr, struct sim_register *reg)
 {
-	static u64 capabilities = FULL_WIDTH_WRITE, metrics = METRICS;
+	static u64 capabilities[] = { FULL_WIDTH_WRITE, FULL_WIDTH_WRITE | HAS_METRICS };
+	static u64 metrics = METRICS;
 	bool big = sim_core() == SIM_GOLDEN_COVE;
 	unsigned int i;
 
@@ -75,7 +77,7 @@ static bool find_intel(struct sim_cpu *sim, u32 msr, struct sim_register *reg)
 		reg->clears = true;
 		return found(reg, true, &sim->status, sim_present());
 	case MSR_IA32_PERF_CAPABILITIES:
-		return found(reg, true, &capabilities, 0);
+		return found(reg, true, &capabilities[big], 0);
 	case MSR_PERF_METRICS:
 		reg->constant = true;
 		return found(reg, big, &metrics, U64_MAX);

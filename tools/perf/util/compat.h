@@ -11,6 +11,7 @@
 #include "evlist.h"
 #include "metricgroup.h"
 #include "parse-events.h"
+#include "rblist.h"
 
 #define build_id__snprintf(bid, bf, size)		build_id__sprintf(bid, bf)
 #define filename__snprintf_build_id(path, bf, size)	filename__sprintf_build_id(path, bf)

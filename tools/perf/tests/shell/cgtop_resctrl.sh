@@ -108,6 +108,8 @@ follows_threads() {
 	mkdir $t/b
 	monitor
 	spawn a perf bench futex hash -s -t 2 -r 1000 >/dev/null
+	# It will have left the cgroups that are emptied after a case.
+	trap 'kill -9 $cgtop $pid' EXIT
 	until [ "$(wc -l <$t/a/cgroup.threads)" = 3 ]; do sleep 0.01; done
 	tick 2
 	first=$(groups)

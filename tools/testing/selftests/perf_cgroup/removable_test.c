@@ -45,12 +45,16 @@ static bool sim_has_guests(void)
 	return !access(SIM "vm", F_OK);
 }
 
-/* A CPU shares one hardware PMU at a time, so let the sources of the real one go. */
+/*
+ * A CPU shares one hardware PMU at a time, so let the sources of the real one go.
+ * The watchdog counts in guests too, so no VM can have the PMU beside it.
+ */
 static bool sim_plug(void)
 {
 	if (sim_write("present", 1))
 		return false;
 
+	stop_watchdog();
 	sleep(2);
 
 	return true;
@@ -222,7 +226,8 @@ TEST_F_TIMEOUT(cg, unregistered_and_lent_while_events_come_and_go, 300)
 		SKIP(return, NO_REVOKE);
 	ASSERT_TRUE(sim_plug());
 
-	sim_write("vm", 1);
+	if (sim_has_guests())
+		ASSERT_EQ(0, sim_write("vm", 1));
 	enter("a");
 	for (long cpu = 0; cpu < 2; cpu++)
 		ASSERT_EQ(0, pthread_create(&threads[cpu], NULL, use_the_pmu, (void *)cpu));
