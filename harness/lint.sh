@@ -49,16 +49,27 @@ for pattern in $(sed -n 's/^F:\t//p' "$scratch/entry" | tr -d '*'); do
 		*"$entry"* ]] || failed+=("get_maintainer ($pattern)")
 done
 
+# check_source ARCH FILE...
+check_source() {
+	local objects
+
+	use_arch "$1"
+	shift
+	configure_kernel lint
+	mapfile -t objects < <(printf '%s\n' "$@" | sed -n 's/\.c$/.o/p')
+	rm -f "${objects[@]/#/$out/kernel-lint/}"
+	logged lint kbuild "$tree" "$out/kernel-lint" W=1 C=1 "${objects[@]}"
+	if grep -E ': (warning|error)' "$base_dir/log/lint.log" | grep -F "${ours[@]/#/-e}"; then
+		failed+=("sparse or W=1")
+	fi
+}
+
 say "sparse and W=1"
-use_arch powerpc
-configure_kernel lint
 mapfile -t ours < <(new_files | grep -E '^(kernel|arch/powerpc|include)/.*\.[ch]$')
-mapfile -t objects < <(printf '%s\n' "${ours[@]}" | sed -n 's/\.c$/.o/p')
-rm -f "${objects[@]/#/$out/kernel-lint/}"
-logged lint kbuild "$tree" "$out/kernel-lint" W=1 C=1 "${objects[@]}"
-if grep -E ': (warning|error)' "$base_dir/log/lint.log" | grep -F "${ours[@]/#/-e}"; then
-	failed+=("sparse or W=1")
-fi
+# Only x86 has mediated vPMUs, and only after 6.12.
+guest=kernel/events/cgroup/guest.c
+check_source powerpc "${ours[@]/$guest/}"
+[[ ! -e $tree/$guest ]] || check_source x86 $guest
 
 ((${#failed[@]} == 0)) || die "${failed[*]} found faults"
 say "No findings"

@@ -36,8 +36,8 @@ small_kernel() {
 # For this machine, with libdw and zstd, which the guests' perf lacks. Linux 6.12's
 # jitdump.c has a warning of its own.
 small_perf() {
-	local without=(NO_{AUXTRACE,JEVENTS,JVMTI,LIBBPF,LIBLLVM,LIBPERL,LIBPYTHON,LIBTRACEEVENT}=1
-		NO_{LIBUNWIND,PERF_READ_VDSO32,PERF_READ_VDSOX32,RUST,SLANG}=1)
+	local without=(NO_{AUXTRACE,JEVENTS,JVMTI,LIBBPF,LIBLLVM,LIBPERL,LIBPYTHON,LIBTRACEEVENT}"=1"
+		NO_{LIBUNWIND,PERF_READ_VDSO32,PERF_READ_VDSOX32,RUST,SLANG}"=1")
 
 	[[ $linux_base != 6.12 ]] || without+=(PERF_HAVE_JITDUMP=)
 	mkdir -p "$objects/perf"

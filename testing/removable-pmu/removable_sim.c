@@ -10,7 +10,6 @@
  * The last two exist only if the kernel has mediated vPMUs. "revokes" says whether
  * the PMU may be unregistered while users have events on it.
  */
-#include <linux/delay.h>
 #include <linux/moduleparam.h>
 #include <linux/perf_event.h>
 #include <linux/sched/clock.h>
@@ -175,7 +174,7 @@ static int set_guest_ms(const char *value, const struct kernel_param *param)
 	perf_load_guest_context();
 	WARN_ON(__this_cpu_read(sim_used));
 	for (end = local_clock() + ms * NSEC_PER_MSEC; local_clock() < end;)
-		udelay(10);
+		cpu_relax();
 	perf_put_guest_context();
 
 	return 0;

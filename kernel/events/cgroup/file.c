@@ -9,16 +9,17 @@
 
 static unsigned int count_swapped(struct perf_cgroup *cgrp, int cpu)
 {
+	struct perf_event_context *ctx = &perf_cpu_ctx(cpu)->ctx;
 	struct perf_event *event;
 	unsigned int nr = 0;
 
-	guard(raw_spinlock_irq)(&perf_cpu_ctx(cpu)->ctx.lock);
-
+	raw_spin_lock_irq(&ctx->lock);
 	/* Hotplug removes an event for good, but it can still be enabled. */
 	hlist_for_each_entry(event, &per_cpu_ptr(cgrp->info, cpu)->swapped, swapped_entry) {
 		if (event == event->group_leader && (event->attach_state & PERF_ATTACH_CONTEXT))
 			nr += perf_group_enabled(event);
 	}
+	raw_spin_unlock_irq(&ctx->lock);
 
 	return nr;
 }

@@ -140,6 +140,7 @@ static ssize_t view_try_read(struct perf_event *event, char __user *buf, size_t 
 	u64 lone[PERF_LONE_VALUES], *group __free(kfree) = NULL;
 	struct view_read read = { .event = event, .values = lone };
 
+	/* A hint: view_read_lone() and view_read_group() look again under the lock. */
 	if (!data_race(perf_event_is_view(event)))
 		return -EAGAIN;
 
@@ -241,6 +242,7 @@ bool perf_view_change(struct perf_event *event, unsigned int cmd, bool group)
 {
 	struct view_change change = { .event = event, .cmd = cmd, .group = group };
 
+	/* A hint: __view_change() looks again under the lock. */
 	if (data_race(perf_event_is_view(event)))
 		perf_view_call(event, __view_change, &change);
 

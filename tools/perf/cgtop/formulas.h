@@ -2,7 +2,6 @@
 #ifndef __PERF_CGTOP_FORMULAS_H
 #define __PERF_CGTOP_FORMULAS_H
 
-
 struct cgtop_events;
 struct cgtop_tree;
 

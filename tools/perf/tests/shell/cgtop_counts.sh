@@ -184,7 +184,8 @@ prints_tables() {
 root_is_not_below_child() {
 	spawn a sh -c 'while :; do head -c 100000 /dev/zero | md5sum >/dev/null; sleep 0.003; done'
 	perf cgtop -I 25 -n 60 -d 1 >$out
-	same "$(awk '$NF == "/" { root = $2 } $NF == "/t" { n += root >= $2 } END { print n }' $out)" 60
+	same "$(awk '$NF == "/" { root = $2 } $NF == "/t" { n += root >= $2 }
+		     END { print n }' $out)" 60
 }
 
 # Per-CPU events are read one cgroup after another, while the job runs on.
@@ -203,9 +204,10 @@ computes_metrics() {
 	spin a/x 1
 	perf cgtop --json -I 100 -n 1 -M cpi -M ipc --prometheus $tmp/totals /t >$out
 	near "$(last /t/a/x metrics cpi)" \
-		"$(echo "$(last /t/a/x cycles) $(last /t/a/x instructions)" | awk '{ print $1 / $2 }')" 2
+		"$(awk "BEGIN { print $(last /t/a/x cycles) / $(last /t/a/x instructions) }")" 2
 	near "$(last /t/a metrics ipc)" "$(last /t/a ipc)" 2
-	has "perf_cgroup_metric{cgroup=\"/t/a\",metric=\"cpi\"} $(last /t/a metrics cpi)" $tmp/totals
+	has "perf_cgroup_metric{cgroup=\"/t/a\",metric=\"cpi\"} $(last /t/a metrics cpi)" \
+		$tmp/totals
 	lacks PM_CYC
 	lacks PM_CYC $tmp/totals
 	perf cgtop -I 100 -n 1 -M cpi --flat --sort cpi /t >$out
@@ -316,7 +318,8 @@ check 'counts agree with perf stat within 1%' agrees_with_stat
 check 'an event takes one descriptor for the tree' one_descriptor_each
 check 'per-CPU events count what cannot be shared' falls_back
 check 'per-CPU events follow CPU hotplug' follows_hotplug
-check 'a new cgroup appears in one interval, and a removed one keeps its last counts' follows_cgroups
+check 'a new cgroup appears in one interval, and a removed one keeps its last counts' \
+	follows_cgroups
 check 'a cgroup made again under its name is counted' follows_replacement
 check 'the top cgroup can go and return' waits_for_top
 check 'a long interval counts a new cgroup' scans_within_long_interval

@@ -27,7 +27,7 @@ taskset -p 1 $$ >/dev/null
 
 # check_mounted DESCRIPTION COMMAND...: a test with a fresh resctrl.
 check_mounted() {
-	mount -t resctrl resctrl $r
+	mount -t resctrl none $r
 	check "$@"
 	until umount $r 2>/dev/null; do sleep 0.001; done
 	# The kernel frees an ID once its cache has drained.
@@ -92,7 +92,8 @@ sums_by_domain() {
 	near "$(total /t mbm_total_bytes 0)" \
 		$(($(total /t/p/a mbm_total_bytes 0) + $(total /t/c mbm_total_bytes 0))) 0
 	lacks partial
-	has "traffic_bytes_total{cgroup=\"/t\",domain=\"1\"} $(total /t mbm_total_bytes 1)" $tmp/totals
+	has "traffic_bytes_total{cgroup=\"/t\",domain=\"1\"} $(total /t mbm_total_bytes 1)" \
+		$tmp/totals
 	has "occupancy_bytes{cgroup=\"/t/p/b\",domain=\"1\"} $mib" $tmp/totals
 }
 
@@ -234,7 +235,8 @@ takes_newer_kernels() {
 	refuses 'cannot monitor caches' perf cgtop -n 1 --resctrl /t
 	for domain in 00 01; do
 		mkdir $r/mon_data/mon_L3_$domain
-		touch $r/mon_data/mon_L3_$domain/llc_occupancy $r/mon_data/mon_L3_$domain/mbm_total_bytes
+		touch $r/mon_data/mon_L3_$domain/llc_occupancy \
+			$r/mon_data/mon_L3_$domain/mbm_total_bytes
 	done
 	monitor
 	echo Unassigned >$tmp/reading
@@ -369,7 +371,8 @@ check_simulated 'groups follow threads in, across and out' follows_threads
 check_simulated 'a cgroup made again gets a new group' starts_afresh
 check_simulated 'cgroups below the depth share their ancestor'"'s group" folds_deep_cgroups
 check_simulated 'a task keeps its allocation group' keeps_allocation
-check_simulated 'a task that someone else monitors is not taken' spares_others mon_groups/other tasks
+check_simulated 'a task that someone else monitors is not taken' \
+	spares_others mon_groups/other tasks
 check_simulated 'nor is a task on a CPU that someone else monitors' \
 	spares_others mon_groups/other cpus_list
 check_simulated 'nor one on a CPU of an allocation group' spares_others gold cpus_list

@@ -2,6 +2,8 @@
 /* More events than counters. */
 
 #include <glob.h>
+#include <linux/sched/types.h>
+#include <sys/syscall.h>
 
 #define ONLY_SHARED
 #include "fixture.h"
@@ -137,6 +139,8 @@ TEST_F_TIMEOUT(cg, cpu_events_get_their_turns, 600)
 
 TEST_F_TIMEOUT(cg, each_cgroup_of_a_tree_gets_its_turns, 600)
 {
+	/* A switch about once a tick, also where a timer of its own ends the slice. */
+	struct sched_attr slice = { .size = sizeof(slice), .sched_runtime = 3900000 };
 	struct reading readings[12];
 	struct tree trees[12];
 
@@ -145,6 +149,7 @@ TEST_F_TIMEOUT(cg, each_cgroup_of_a_tree_gets_its_turns, 600)
 
 	for (int i = 0; i < ARRAY_SIZE(trees); i++)
 		trees[i] = tree_of(open_cgroup_tree(distinct_attr(i), "", -1));
+	ASSERT_EQ(0, syscall(SYS_sched_setattr, 0, &slice, 0));
 	start_job("a", UNITS, 0, 0);
 	start_job("b", UNITS, 0, 0);
 	wait_for_jobs();

@@ -324,8 +324,8 @@ TEST_F(cg, the_time_of_a_guest_is_left_out)
 
 		EXPECT_GT(host[i].count, 0);
 		EXPECT_EQ(host[i].enabled, host[i].running);
-		EXPECT_LT(llabs((long long)(host[i].enabled - host_clock[i].enabled)), GUEST_NS / 2);
-		EXPECT_LT(llabs((long long)(host[i].count - host[i].enabled)), GUEST_NS / 2);
+		EXPECT_LT(llabs((__s64)(host[i].enabled - host_clock[i].enabled)), GUEST_NS / 2);
+		EXPECT_LT(llabs((__s64)(host[i].count - host[i].enabled)), GUEST_NS / 2);
 	}
 
 	close_kinds(&hardware);

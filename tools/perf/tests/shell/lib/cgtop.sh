@@ -137,7 +137,9 @@ with_paranoia() {
 # as_nobody perf ARGUMENT...: in plain words.
 as_nobody() { su -s /bin/sh nobody -c "PATH='$PATH' $*"; }
 
-need_nobody() { as_nobody perf --version >/dev/null || skip 'the user nobody cannot run this perf'; }
+need_nobody() {
+	as_nobody perf --version >/dev/null || skip 'the user nobody cannot run this perf'
+}
 
 intervals() { grep -c "^{\"cgroup\": \"$watched\"," "$out" || true; }
 
