@@ -43,7 +43,7 @@ source_of() {
 	else
 		check_out_stock "$dir"
 	fi
-	if [[ $1 == bperf ]] && plain_git -C "$dir" diff --quiet; then
+	if [[ $1 == bperf && $linux_base == 6.12 ]] && plain_git -C "$dir" diff --quiet; then
 		plain_git -C "$dir" apply "$top/harness/bench/bperf.patch"
 	fi
 	echo "$dir"
