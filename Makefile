@@ -3,8 +3,9 @@
 
 # These reach the scripts as typed: make must not expand a $ in them.
 override CMD := $(value CMD)
+override FILES := $(value FILES)
 override LINUX := $(value LINUX)
-export ARCH BASE CMD DEBUG LINUX ONLY OPS PMU SEED TIMEOUT
+export ARCH BASE CMD DEBUG FILES LINUX ONLY OPS PMU SEED TIMEOUT
 MAKEOVERRIDES :=
 
 .PHONY: help run test guest series apply bench lint torture verify dist tree save clean
@@ -17,6 +18,8 @@ help:
 	@echo '                      a shell, or one command, in the patched guest'
 	@echo 'make guest ARCH=x86 PMU=intel|hybrid|amd'
 	@echo '                      the same, with that PMU simulated'
+	@echo 'make guest FILES="SOURCE=DEST ..."'
+	@echo '                      the same, with files of yours in it'
 	@echo 'make series           write build/series/*.patch for git am, and build/postings'
 	@echo 'make apply LINUX=DIR  apply the series to DIR, all or nothing'
 	@echo 'make bench [ONLY=S]   measure the series beside an unpatched kernel'

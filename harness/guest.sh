@@ -6,9 +6,27 @@
 . "$(dirname "$0")/lib.sh"
 
 [[ ${TIMEOUT:=600} =~ ^[1-9][0-9]*$ ]] || die "TIMEOUT=$TIMEOUT is not a number of seconds"
+
+# Words may be quoted, as in a shell.
+files=()
+xargs -r printf '%s\0' <<<"${FILES:-}" >"$scratch/files" 2>/dev/null ||
+	die "FILES has a quote that is not closed"
+while IFS= read -rd '' word; do
+	[[ $word == ?*=?* ]] || die "FILES: '$word' is not SOURCE=DEST"
+	source=$(expand_home "${word%=*}") dest=/${word##*=}
+	[[ -e $source ]] || die "FILES: $source does not exist"
+	[[ -r $source ]] || die "FILES: $source cannot be read"
+	[[ $dest != */ ]] || dest+=$(basename -- "$source")
+	dest=$(realpath -ms "$dest")
+	[[ ! $dest =~ ^/(dev|proc|sys)(/|$) ]] || die "FILES: a mount in the guest would hide $dest"
+	[[ $dest != /init && $dest != /command ]] || die "FILES: the guest needs its own $dest"
+	files+=(-f "$(realpath -s -- "$source")=$dest")
+done <"$scratch/files"
+
 use_arch "$guest_arch"
 if [[ ${PMU:-} ]]; then
 	[[ $arch == x86 ]] || die "PMU=$PMU needs ARCH=x86"
 	use_pmu "$PMU"
 fi
-boot -k "$([[ ${DEBUG:-0} == 0 ]] && echo patched || echo debug)" -t "$TIMEOUT" -- "${CMD:-}"
+boot -k "$([[ ${DEBUG:-0} == 0 ]] && echo patched || echo debug)" -t "$TIMEOUT" "${files[@]}" \
+	-- "${CMD:-}"

@@ -17,9 +17,9 @@ use_base() {
 	mkdir -p "$base_dir/log"
 }
 
-user_tree() {
-	if [[ $LINUX == \~/* ]]; then echo "$HOME/${LINUX#*/}"; else echo "$LINUX"; fi
-}
+# No shell has expanded the ~ in a variable of make's.
+expand_home() { printf '%s\n' "${1/#\~\//"$HOME"/}"; }
+user_tree() { expand_home "$LINUX"; }
 
 # Print the base that the user has asked for, with LINUX= or BASE=.
 wanted_base() {

@@ -19,7 +19,7 @@ make_initramfs() {
 	[[ -z $3 ]] || printf '%s\n' "$3" >"$root/command"
 	for extra in "${@:4}"; do
 		mkdir -p "$(dirname "$root/${extra##*=}")"
-		cp -rL "${extra%=*}" "$root/${extra##*=}"
+		cp -rL --remove-destination "${extra%=*}" "$root/${extra##*=}"
 	done
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$1"
 	rm -rf "$root"

@@ -174,9 +174,24 @@ every_level_is_shared() {
 		(($(grep -cE '^shop.* [1-9][0-9]* +100.00% +shared 2 swapped 0' "$scratch/said") == 12))
 }
 
+files_arrive() {
+	local dir="$scratch/a=b é \$x"
+
+	mkdir "$dir" && printf '#!/bin/sh\necho -n "ran "\n' >"$dir/prog" && chmod +x "$dir/prog" &&
+		prints 'ran ran ran 1' "${guest[@]}" \
+			"FILES='$dir/prog=/usr/bin/' '$dir=/tmp/my dir' '$dir/prog=../../up' Makefile=m" \
+			'CMD=prog; "/tmp/my dir/prog"; /up; grep -c ^help: /m'
+}
+
 guest=(guest ARCH=powerpc)
 # shellcheck disable=SC2016 # for the guest's shell
 check "CMD arrives as typed" prints '"é" 2 x' "${guest[@]}" 'CMD=a=x; echo "\"é\"" $(nproc) $a'
+check "FILES arrive where they are asked for" files_arrive
+check "FILES refuses a missing source" refused "no such does not exist" "${guest[@]}" \
+	'FILES="no such=/x"'
+check "and a word with no DEST" refused "'Makefile' is not SOURCE=DEST" "${guest[@]}" FILES=Makefile
+check "and an open quote" refused "quote that is not closed" "${guest[@]}" "FILES='Makefile=/x"
+check "and a DEST that would be hidden" refused "would hide /proc/x" "${guest[@]}" FILES=Makefile=proc/x
 check "CMD's status is reported" refused "Error 7" "${guest[@]}" "CMD=exit 7"
 check "a warning fails the guest" refused "WARNING: made up" "${guest[@]}" \
 	"CMD=echo '<2>WARNING: made up' >/dev/kmsg"
