@@ -227,6 +227,10 @@ void perf_all_cpus_remove(struct perf_event *event, bool closing)
 	struct perf_event_context *ctx = event->ctx;
 	unsigned int nr = 0;
 
+	/* Its PMU is going just as it is closed, and its tap may be gone. */
+	if (event->state == PERF_EVENT_STATE_DEAD)
+		return;
+
 	all_cpus_set_state(event, PERF_EVENT_STATE_OFF);
 
 	if (event != event->group_leader) {

@@ -314,6 +314,10 @@ void perf_view_remove(struct perf_event *event, bool closing)
 
 	lockdep_assert_held(&event->ctx->mutex);
 
+	/* Its PMU is going just as it is closed, and its tap may be gone. */
+	if (event->state == PERF_EVENT_STATE_DEAD)
+		return;
+
 	if (closing && !leader->nr_siblings) {
 		perf_view_change(event, PERF_EVENT_IOC_DISABLE, false);
 		return;

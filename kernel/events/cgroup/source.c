@@ -214,8 +214,10 @@ struct perf_source *perf_source_get(const struct perf_source_key *key)
 {
 	struct perf_source *source;
 
-	while ((source = source_find_or_make(key)) == ERR_PTR(-EAGAIN))
-		reap_sources(NULL);
+	while ((source = source_find_or_make(key)) == ERR_PTR(-EAGAIN)) {
+		mod_delayed_work(system_dfl_wq, &reap_work, 0);
+		flush_delayed_work(&reap_work);
+	}
 
 	return source;
 }

@@ -54,6 +54,9 @@ static void take_turns(struct __test_metadata *_metadata, int cgroups, int group
 			fds[c][g] = open_group(names[c], g * size, size);
 		EXPECT_PATHS(names[c], groups * size, 0);
 	}
+
+	/* An emulator counts the clean-up after the last test too, and a turn would scale it. */
+	sleep(2);
 	for (int c = 0; c < cgroups; c++)
 		start_job(names[c], UNITS, burst, period);
 	wait_for_jobs();

@@ -333,4 +333,47 @@ TEST_F(cg, the_time_of_a_guest_is_left_out)
 	sim_write("present", 0);
 }
 
+/* Returns the longest time_enabled that it has seen. */
+static void *read_from_afar(void *fd)
+{
+	unsigned long most = 0;
+
+	pin(1);
+	while (!__atomic_load_n(&stop, __ATOMIC_RELAXED)) {
+		__u64 enabled = read_event((long)fd).enabled;
+
+		most = MAX(most, enabled);
+		usleep(1000);
+	}
+
+	return (void *)most;
+}
+
+TEST_F(cg, also_for_a_reader_on_another_cpu)
+{
+	pthread_t reader;
+	void *most;
+	long fd;
+
+	if (!sim_has_guests())
+		SKIP(return, NO_GUESTS);
+	ASSERT_TRUE(sim_plug());
+	ASSERT_EQ(0, sim_write("vm", 1));
+
+	fd = open_cgroup(sim_attr(0, true), "a", 0, -1);
+	enter("a");
+	ASSERT_EQ(0, pthread_create(&reader, NULL, read_from_afar, (void *)fd));
+	usleep(10000);
+	EXPECT_EQ(0, sim_write("guest_ms", GUEST_MS));
+	__atomic_store_n(&stop, true, __ATOMIC_RELAXED);
+	ASSERT_EQ(0, pthread_join(reader, &most));
+	leave();
+
+	EXPECT_GT((unsigned long)most, 0);
+	EXPECT_LE((unsigned long)most, read_event(fd).enabled);
+
+	sim_write("vm", 0);
+	sim_write("present", 0);
+}
+
 TEST_HARNESS_MAIN

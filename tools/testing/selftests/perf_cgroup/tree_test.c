@@ -154,7 +154,7 @@ TEST_F(cg, a_cpu_that_was_offline_at_open)
 	if (!set_online(1, false))
 		SKIP(return, "needs CPU hotplug");
 	tree = watch("a");
-	set_online(1, true);
+	bring_back(1);
 	pin(1);
 	work_in("a/x", 1);
 	tree_read(&tree);
