@@ -28,5 +28,6 @@ if [[ ${PMU:-} ]]; then
 	[[ $arch == x86 ]] || die "PMU=$PMU needs ARCH=x86"
 	use_pmu "$PMU"
 fi
-boot -k "$([[ ${DEBUG:-0} == 0 ]] && echo patched || echo debug)" -t "$TIMEOUT" "${files[@]}" \
-	-- "${CMD:-}"
+kernel=patched
+[[ ${DEBUG:-0} == 0 ]] || kernel=debug-containers
+boot -k $kernel -t "$TIMEOUT" "${files[@]}" -- "${CMD:-}"

@@ -59,9 +59,11 @@ kbuild() {
 # further fragments in harness/config, as "debug-torture" and "stock-host" do.
 # "stocksim" is stock with the simulator of x86 PMUs.
 config_of() {
-	local name
+	local name names=(common "$linux_base" "$arch")
 
-	for name in common "$linux_base" "$arch" ${1//-/ } $(is_unpatched "$1" || echo series); do
+	is_unpatched "$1" || names+=(series)
+	[[ $1 == debug* ]] || names+=(containers)
+	for name in "${names[@]}" ${1//-/ }; do
 		find "$top/harness/config" -name "$name.config" -o -name "$name.$arch.config"
 	done | sort | xargs -d '\n' cat
 }

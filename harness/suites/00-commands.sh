@@ -183,6 +183,12 @@ files_arrive() {
 			'CMD=prog; "/tmp/my dir/prog"; /up; grep -c ^help: /m'
 }
 
+has_container_calls() {
+	prints '1 1 served' "${guest[@]}" 'CMD=echo -n served >/tmp/page && httpd -h /tmp &&
+		echo "$(grep -c " T .*sys_name_to_handle_at$" /proc/kallsyms)" \
+			"$(unshare -pnf sh -c "echo \$\$")" "$(wget -qO- 127.0.0.1/page)"'
+}
+
 guest=(guest ARCH=powerpc)
 # shellcheck disable=SC2016 # for the guest's shell
 check "CMD arrives as typed" prints '"é" 2 x' "${guest[@]}" 'CMD=a=x; echo "\"é\"" $(nproc) $a'
@@ -192,6 +198,7 @@ check "FILES refuses a missing source" refused "no such does not exist" "${guest
 check "and a word with no DEST" refused "'Makefile' is not SOURCE=DEST" "${guest[@]}" FILES=Makefile
 check "and an open quote" refused "quote that is not closed" "${guest[@]}" "FILES='Makefile=/x"
 check "and a DEST that would be hidden" refused "would hide /proc/x" "${guest[@]}" FILES=Makefile=proc/x
+check "the guest has what tools for containers use" has_container_calls
 check "CMD's status is reported" refused "Error 7" "${guest[@]}" "CMD=exit 7"
 check "a warning fails the guest" refused "WARNING: made up" "${guest[@]}" \
 	"CMD=echo '<2>WARNING: made up' >/dev/kmsg"
