@@ -18,6 +18,15 @@ use_arch() {
 	sysroot=$build/sysroot/$arch
 }
 
+host_arch() {
+	case $(uname -m) in
+	x86_64) echo x86 ;;
+	aarch64) echo arm64 ;;
+	ppc64le) echo powerpc ;;
+	*) die "nothing is built for $(uname -m)" ;;
+	esac
+}
+
 need_compiler() {
 	local cross=()
 
@@ -61,7 +70,8 @@ kbuild() {
 config_of() {
 	local name names=(common "$linux_base" "$arch")
 
-	is_unpatched "$1" || names+=(series)
+	# A posting on its own may come before those options.
+	is_unpatched "$1" || [[ ! -e $tree/kernel/events/cgroup/Kconfig ]] || names+=(series)
 	[[ $1 == debug* ]] || names+=(containers)
 	for name in "${names[@]}" ${1//-/ }; do
 		find "$top/harness/config" -name "$name.config" -o -name "$name.$arch.config"
@@ -141,6 +151,7 @@ build_selftests() {
 	rm -rf "$dir"
 	logged "headers-$arch" kbuild "$tree" "$out/headers" headers
 	for name in $(selftest_dirs); do
+		[[ -e $tree/tools/testing/selftests/$name/Makefile ]] || continue
 		mkdir -p "$out/selftests-objects/$name"
 		logged "selftests-$arch" make -C "$tree/tools/testing/selftests/$name" \
 			-j"$(nproc)" ARCH="$arch" CROSS_COMPILE="$triplet-" \

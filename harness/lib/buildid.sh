@@ -16,12 +16,7 @@ manual_examples() {
 install_host_perfs() {
 	local flavor
 
-	case $(uname -m) in
-	x86_64) use_arch x86 ;;
-	aarch64) use_arch arm64 ;;
-	ppc64le) use_arch powerpc ;;
-	*) die "perf is not built for $(uname -m)" ;;
-	esac
+	use_arch "$(host_arch)"
 	need bzip2
 	for flavor in patched stock; do
 		build_perf "$flavor"

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The tests of -G, which need a cgroup, and the main container tests on Linux 6.12.
+# The tests of -G, which need a cgroup, and the main container tests on our kernel.
 
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/../lib.sh"
