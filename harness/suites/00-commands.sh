@@ -183,6 +183,7 @@ files_arrive() {
 			'CMD=prog; "/tmp/my dir/prog"; /up; grep -c ^help: /m'
 }
 
+# shellcheck disable=SC2016 # for the guest's shell
 has_container_calls() {
 	prints '1 1 served' "${guest[@]}" 'CMD=echo -n served >/tmp/page && httpd -h /tmp &&
 		echo "$(grep -c " T .*sys_name_to_handle_at$" /proc/kallsyms)" \
