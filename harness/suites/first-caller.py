@@ -6,7 +6,8 @@ import subprocess
 import sys
 
 DEFINITION = re.compile(r"^(?:[a-z][^\n;(){}]*[ *\n])?([a-z][a-z_0-9]*)\([^;{}]*\)\n\{", re.M)
-USE = re.compile(r"\s|#define|\w*initcall|early_param|\w+_(param|setup)\(|[A-Z_]+\(|static .*=")
+USE = re.compile(r"\s|#define|\w*initcall|early_param|\w+_(param|setup)\(|"
+                 r"(static )?[A-Z_]+\(|static .*=")
 # Called by the C library, through a macro that pastes their name, or as a weak symbol.
 UNSEEN = re.compile(r"main$|test__|arch_")
 
