@@ -28,6 +28,7 @@ if [[ ${PMU:-} ]]; then
 	[[ $arch == x86 ]] || die "PMU=$PMU needs ARCH=x86"
 	use_pmu "$PMU"
 fi
-kernel=patched
+kernel=patched-containers
+[[ $arch != powerpc ]] || kernel=patched
 [[ ${DEBUG:-0} == 0 ]] || kernel=debug-containers
 boot -k $kernel -t "$TIMEOUT" "${files[@]}" -- "${CMD:-}"

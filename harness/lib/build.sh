@@ -72,7 +72,7 @@ config_of() {
 
 	# A posting on its own may come before those options.
 	is_unpatched "$1" || [[ ! -e $tree/kernel/events/cgroup/Kconfig ]] || names+=(series)
-	[[ $1 == debug* ]] || names+=(containers)
+	[[ $arch != powerpc || $1 == debug* ]] || names+=(containers)
 	for name in "${names[@]}" ${1//-/ }; do
 		find "$top/harness/config" -name "$name.config" -o -name "$name.$arch.config"
 	done | sort | xargs -d '\n' cat
