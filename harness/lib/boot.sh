@@ -30,6 +30,7 @@ make_initramfs() {
 # kernel complains.
 #
 #   -k FLAVOR       the kernel: patched by default; see config_of
+#   -i IMAGE        boot this file in its place
 #   -p FLAVOR       perf: patched (the default) or stock
 #   -c CPUS         2 by default, or 4 with PMU=hybrid
 #   -P              run them in parallel, which leaves counts inexact
@@ -38,16 +39,17 @@ make_initramfs() {
 #   -f SOURCE=DEST  a file or directory to put in the guest
 #   -q ARGUMENT     one more for QEMU
 boot() {
-	local kernel=patched perf=patched cpus=2 seconds=600 append='' files=() more=()
+	local kernel=patched perf=patched cpus=2 seconds=600 append='' files=() more=() file='''
 	local OPTIND option qemu machine console terminal log status=0 run=() input=0 root=$build/qemu
 	# icount makes the counters count: one instruction is one guest nanosecond.
 	# Without sleep an idle guest's clock races ahead, which suits no shell.
 	local icount=(-icount "shift=0,sleep=$([[ ${!#} ]] && echo off || echo on)")
 
 	[[ $pmu != hybrid ]] || cpus=4
-	while getopts k:p:c:Pt:a:f:q: option; do
+	while getopts k:i:p:c:Pt:a:f:q: option; do
 		case $option in
 		k) kernel=$OPTARG ;;
+		i) file=$OPTARG ;;
 		p) perf=$OPTARG ;;
 		c) cpus=$OPTARG ;;
 		P) icount=() ;;
@@ -94,7 +96,8 @@ boot() {
 	LD_LIBRARY_PATH=$(printf '%s:' "$root"/{usr/,}lib/*-linux-gnu | sed 's/:$//') \
 		"${run[@]}" "$root/usr/bin/qemu-system-${qemu[0]}" "${qemu[@]:1}" "${more[@]}" \
 		-L "$root/usr/share/qemu" -accel tcg -nodefaults -nic none -display none -no-reboot \
-		-smp "$cpus" -m 2G -kernel "$out/kernel-$kernel/$image" -initrd "$scratch/initramfs" \
+		-smp "$cpus" -m 2G -kernel "${file:-$out/kernel-$kernel/$image}" \
+		-initrd "$scratch/initramfs" \
 		-append "console=$console terminal=$terminal mitigations=off panic=-1 oops=panic $append" \
 		-serial "file:$log" -chardev "stdio,id=terminal,signal=$([[ $1 ]] && echo on || echo off)" \
 		-serial chardev:terminal 2>"$scratch/qemu.err" <&"$input" || status=$?
