@@ -3,12 +3,13 @@
 
 # These reach the scripts as typed: make must not expand a $ in them.
 override CMD := $(value CMD)
+override CONFIG := $(value CONFIG)
 override FILES := $(value FILES)
 override LINUX := $(value LINUX)
-export ARCH BASE CMD DEBUG FILES LINUX ONLY OPS PMU SEED TIMEOUT
+export ARCH BASE CMD CONFIG DEBUG FILES LINUX ONLY OPS PMU SEED SYSTEM TIMEOUT
 MAKEOVERRIDES :=
 
-.PHONY: help run test guest series apply bench lint torture verify dist tree save clean
+.PHONY: help run test guest series apply deb bench lint torture verify dist tree save clean
 .NOTPARALLEL:
 
 help:
@@ -20,6 +21,10 @@ help:
 	@echo '                      the same, with that PMU simulated'
 	@echo 'make guest FILES="SOURCE=DEST ..."'
 	@echo '                      the same, with files of yours in it'
+	@echo 'make guest ARCH=x86 SYSTEM=debian'
+	@echo '                      the same, in a Debian that has our packages'
+	@echo 'make deb [CONFIG=debian|cloud|small|FILE]'
+	@echo '                      write packages of the kernel and of perf to build/deb'
 	@echo 'make series           write build/series/*.patch for git am, and build/postings'
 	@echo 'make apply LINUX=DIR  apply the series to DIR, all or nothing'
 	@echo 'make bench [ONLY=S]   measure the series beside an unpatched kernel'
@@ -35,5 +40,5 @@ help:
 	@echo 'BASE=7.3 works on Linux 7.3 instead of 6.12.'
 	@echo 'LINUX=DIR builds from a tree of yours, of either, and leaves it unchanged.'
 
-run test guest series apply bench lint torture verify dist tree save clean:
+run test guest series apply deb bench lint torture verify dist tree save clean:
 	@harness/$@.sh

@@ -5,7 +5,7 @@
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-rm -rf "$build"/{series,postings}
+rm -rf "$build"/{series,postings,deb}
 for name in "${bases[@]}"; do
 	use_base "$name"
 	rm -rf "$base_dir"/{out,log}

@@ -4,6 +4,8 @@
 
 # shellcheck source=harness/lib.sh
 . "$(dirname "$0")/lib.sh"
+# shellcheck source=harness/lib/debian.sh
+. "$top/harness/lib/debian.sh"
 
 [[ ${TIMEOUT:=600} =~ ^[1-9][0-9]*$ ]] || die "TIMEOUT=$TIMEOUT is not a number of seconds"
 
@@ -23,10 +25,17 @@ while IFS= read -rd '' word; do
 	files+=(-f "$(realpath -s -- "$source")=$dest")
 done <"$scratch/files"
 
+[[ ${SYSTEM:=busybox} =~ ^(busybox|debian)$ ]] || die "SYSTEM=$SYSTEM is not busybox or debian"
 use_arch "$guest_arch"
 if [[ ${PMU:-} ]]; then
 	[[ $arch == x86 ]] || die "PMU=$PMU needs ARCH=x86"
 	use_pmu "$PMU"
+fi
+need_guest_tools
+if [[ $SYSTEM == debian ]]; then
+	[[ ${DEBUG:-0} == 0 ]] || die "SYSTEM=debian does not take DEBUG"
+	boot_debian ours -t "$TIMEOUT" "${files[@]}" -- "${CMD:-}"
+	exit
 fi
 kernel=patched-containers
 [[ $arch != powerpc ]] || kernel=patched

@@ -6,7 +6,7 @@ set -euo pipefail
 shopt -s inherit_errexit nullglob
 
 # The outer make's options and ARCH are not meant for Linux's makefiles.
-guest_arch=${ARCH:-powerpc}
+asked_arch=${ARCH:-} guest_arch=${ARCH:-powerpc}
 unset ARCH MAKEFLAGS MAKELEVEL MFLAGS KBUILD_OUTPUT GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE
 
 say() { printf '==> %s\n' "$*" >&2; }

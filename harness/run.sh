@@ -6,4 +6,5 @@
 . "$(dirname "$0")/lib.sh"
 
 use_arch "$guest_arch"
+need_guest_tools
 boot demo

@@ -3,9 +3,30 @@
 # Boots a guest in QEMU. Its first serial port carries the kernel's log to a
 # file, and its second is the terminal of the shell or command.
 
+# add_files ROOT COMMAND SOURCE=DEST...
+add_files() {
+	local extra
+
+	[[ -z $2 ]] || printf '%s\n' "$2" >"$1/command"
+	for extra in "${@:3}"; do
+		mkdir -p "$(dirname "$1/${extra##*=}")"
+		cp -rL --remove-destination "${extra%=*}" "$1/${extra##*=}"
+	done
+}
+
+# make_tar FILE COMMAND SOURCE=DEST...: for a guest that has a disk of its own.
+make_tar() {
+	local root
+
+	root=$(mktemp -d "$scratch/root.XXXXXX")
+	add_files "$root" "$2" "$top/harness/guest/run-command=/usr/local/bin/" "${@:3}"
+	tar -C "$root" -cf "$1" --owner=0 --group=0 .
+	rm -rf "$root"
+}
+
 # make_initramfs FILE PERF COMMAND SOURCE=DEST...
 make_initramfs() {
-	local root extra
+	local root
 
 	root=$(mktemp -d "$scratch/root.XXXXXX")
 	chmod 755 "$root"
@@ -16,11 +37,7 @@ make_initramfs() {
 	mv "$root/bin/init" "$root/"
 	"$triplet-strip" -o "$root/usr/bin/perf" "$out/perf-$2/perf"
 	cp -r "$out/selftests" "$root/"
-	[[ -z $3 ]] || printf '%s\n' "$3" >"$root/command"
-	for extra in "${@:4}"; do
-		mkdir -p "$(dirname "$root/${extra##*=}")"
-		cp -rL --remove-destination "${extra%=*}" "$root/${extra##*=}"
-	done
+	add_files "$root" "${@:3}"
 	(cd "$root" && find . | cpio --quiet -o -H newc -R 0:0) >"$1"
 	rm -rf "$root"
 }
@@ -31,6 +48,7 @@ make_initramfs() {
 #
 #   -k FLAVOR       the kernel: patched by default; see config_of
 #   -i IMAGE        boot this file in its place
+#   -d DISK         a system to boot, in place of busybox, perf and the selftests
 #   -p FLAVOR       perf: patched (the default) or stock
 #   -c CPUS         2 by default, or 4 with PMU=hybrid
 #   -P              run them in parallel, which leaves counts inexact
@@ -39,22 +57,23 @@ make_initramfs() {
 #   -f SOURCE=DEST  a file or directory to put in the guest
 #   -q ARGUMENT     one more for QEMU
 boot() {
-	local kernel=patched perf=patched cpus=2 seconds=600 append='' files=() more=() file='''
+	local kernel=patched perf=patched cpus=2 seconds=600 append='' files=() more=() file='' disk=''
 	local OPTIND option qemu machine console terminal log status=0 run=() input=0 root=$build/qemu
 	# icount makes the counters count: one instruction is one guest nanosecond.
 	# Without sleep an idle guest's clock races ahead, which suits no shell.
 	local icount=(-icount "shift=0,sleep=$([[ ${!#} ]] && echo off || echo on)")
 
 	[[ $pmu != hybrid ]] || cpus=4
-	while getopts k:i:p:c:Pt:a:f:q: option; do
+	while getopts k:i:d:p:c:Pt:a:f:q: option; do
 		case $option in
 		k) kernel=$OPTARG ;;
 		i) file=$OPTARG ;;
+		d) disk=$OPTARG ;;
 		p) perf=$OPTARG ;;
 		c) cpus=$OPTARG ;;
 		P) icount=() ;;
 		t) seconds=$OPTARG ;;
-		a) append=$OPTARG ;;
+		a) append+=" $OPTARG" ;;
 		f) files+=("$OPTARG") ;;
 		q) more+=("$OPTARG") ;;
 		*) die "boot: bad option" ;;
@@ -63,11 +82,18 @@ boot() {
 	shift $((OPTIND - 1))
 
 	[[ -z $pmu ]] || kernel=${kernel/#stock/stocksim}
-	build_kernel "$kernel"
-	build_perf "$perf"
-	build_selftests
+	[[ $file ]] || build_kernel "$kernel"
 	fetch_qemu
-	make_initramfs "$scratch/initramfs" "$perf" "$1" "${files[@]}"
+	if [[ $disk ]]; then
+		make_tar "$scratch/files.tar" "$1" "${files[@]}"
+		more+=(-drive "if=virtio,format=raw,snapshot=on,file=$disk"
+			-drive "if=virtio,format=raw,readonly=on,file=$scratch/files.tar")
+	else
+		build_perf "$perf"
+		build_selftests
+		make_initramfs "$scratch/initramfs" "$perf" "$1" "${files[@]}"
+		more+=(-initrd "$scratch/initramfs")
+	fi
 
 	case $arch in
 	powerpc)
@@ -97,7 +123,6 @@ boot() {
 		"${run[@]}" "$root/usr/bin/qemu-system-${qemu[0]}" "${qemu[@]:1}" "${more[@]}" \
 		-L "$root/usr/share/qemu" -accel tcg -nodefaults -nic none -display none -no-reboot \
 		-smp "$cpus" -m 2G -kernel "${file:-$out/kernel-$kernel/$image}" \
-		-initrd "$scratch/initramfs" \
 		-append "console=$console terminal=$terminal mitigations=off panic=-1 oops=panic $append" \
 		-serial "file:$log" -chardev "stdio,id=terminal,signal=$([[ $1 ]] && echo on || echo off)" \
 		-serial chardev:terminal 2>"$scratch/qemu.err" <&"$input" || status=$?

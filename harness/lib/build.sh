@@ -27,13 +27,17 @@ host_arch() {
 	esac
 }
 
+# need_compiler [PACKAGE]...: and those, in one go.
 need_compiler() {
 	local cross=()
 
 	[[ $debian_arch == "$(dpkg --print-architecture)" ]] ||
 		cross=("gcc-${triplet//_/-}" "libc6-dev-$debian_arch-cross")
-	need gcc libc6-dev make flex bison bc perl ccache libelf-dev cpio "${cross[@]}"
+	need gcc libc6-dev make flex bison bc perl ccache libelf-dev cpio "${cross[@]}" "$@"
 }
+
+# All that a guest takes, so that a user who has to ask for packages asks once.
+need_guest_tools() { need_compiler git python3 rsync xz-utils; }
 
 # Is this flavor built without the series?
 is_unpatched() { [[ $1 == stock* || $1 == bperf ]]; }

@@ -14,11 +14,13 @@ need() {
 	done
 	((${#missing[@]})) || return 0
 
-	say "Installing ${missing[*]}"
 	if ((EUID)); then
-		sudo -v || die "as root, run: apt-get install ${missing[*]}"
+		say "Root is needed to install ${missing[*]}"
+		{ command -v sudo >/dev/null && sudo true; } ||
+			die "ask root to run: apt-get update && apt-get install ${missing[*]}"
 		sudo=(sudo)
 	fi
+	say "Installing ${missing[*]}"
 	logged apt-update "${sudo[@]}" apt-get update
 	logged apt-install "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get -o DPkg::Lock::Timeout=300 install -y --no-install-recommends "${missing[@]}"
@@ -141,3 +143,17 @@ fetch_sysroot() {
 	unpack "$sysroot" "${packages[@]/%/:$debian_arch}"
 	echo "${packages[*]}" >"$sysroot/.stamp"
 }
+
+# debian_config debian|cloud: print the options of that kernel of Debian's.
+debian_config() (
+	local package=linux-config-$linux_base dir=$base_dir/debian-config/$arch file
+
+	need xz-utils
+	[[ $linux_base == "${bases[0]}" ]] || use_serving_suites
+	[[ -d $dir ]] || unpack "$dir" "$package:$debian_arch"
+	file=${debian_arch/ppc64el/powerpc64le}
+	[[ $1 == debian ]] || file=cloud-$file
+	file=$dir/usr/src/$package/config.${debian_arch}_none_$file.xz
+	[[ -e $file ]] || die "Debian has no $1 kernel for $debian_arch"
+	xzcat "$file"
+)
