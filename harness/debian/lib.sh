@@ -58,8 +58,8 @@ start_cgtop() {
 
 stop_cgtop() {
 	sleep 3
-	kill $cgtop
-	wait $cgtop
+	kill "$cgtop"
+	wait "$cgtop"
 }
 
 # cgtop_ns KEY VALUE: the CPU time of the outermost cgroup whose rows have that.
@@ -74,11 +74,12 @@ symbols_outlast_the_image() {
 	make_image first alpha
 	make_image second beta
 	[[ $(podman info -f '{{.Store.GraphDriverName}}') == overlay ]]
+	# shellcheck disable=SC2016 # for the inner shell
 	cgperf record -e cpu-clock -F 200 -a -- \
 		sh -c 'for name in first second; do podman run --network=none --rm $name /spin 1000; done'
 	podman rmi first second
-	cgperf report --stdio --comm spin --sort symbol -F sample,symbol >report
+	cgperf report --stdio --comm spin --sort symbol -F sample,symbol >symbols
 	for name in alpha beta; do
-		(($(awk "/spin_$name/ { print \$1 }" report) > 100))
+		(($(awk "/spin_$name/ { print \$1 }" symbols) > 100))
 	done
 }
