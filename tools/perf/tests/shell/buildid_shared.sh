@@ -49,10 +49,11 @@ test_patchelf() {
 	expect_named spin -i first.data
 	expect_named spin
 
+	# A sample in the C library still has its name.
 	rm -r .debug
-	expect_unnamed -i first.data
+	expect_unnamed -i first.data --dsos app
 	perf buildid-cache --add app
-	expect_unnamed -i first.data
+	expect_unnamed -i first.data --dsos app
 }
 
 # A file that is untouched is not read again. This one only seems to be.
