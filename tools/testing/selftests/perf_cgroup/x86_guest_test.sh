@@ -15,7 +15,11 @@ if [ ! -e $sim/vm ]; then
 	exit "$KSFT_SKIP"
 fi
 
-trap 'echo 0 >$sim/vm; rmdir "$dir"' EXIT
+# No such VM can be made while an event counts in guests, as the watchdog's does.
+watchdog=/proc/sys/kernel/nmi_watchdog
+was=$(cat $watchdog)
+trap 'echo 0 >$sim/vm; rmdir "$dir"; echo "$was" >$watchdog' EXIT
+echo 0 >$watchdog
 mkdir "$dir" && echo 1 >$sim/vm || exit "$KSFT_FAIL"
 job="echo 0 >$dir/cgroup.procs; echo 20 >$sim/guest_ms"
 
