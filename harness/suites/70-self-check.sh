@@ -42,7 +42,7 @@ check "cgperf-check fails on a kernel that does not switch between cgroups" \
 use_pmu intel
 build_check
 check "cgperf-check passes on x86, beside the watchdog" says 'watchdog +1 .*PASS: .*status 0' \
-	'cgperf-check 8'
+	'cgperf-check 4'
 use_arch x86
 check "cgperf-check does not pass without a PMU" says 'tree .* ok .*INCOMPLETE: .*status 4' \
 	'cgperf-check 1'
