@@ -185,7 +185,8 @@ static void measure_switch(double bare)
 	printf("%-30s %7.0f\n", "  without our events", bare);
 	for (int shared = 0; shared < 2; shared++) {
 		for (int i = 0; i < 4; i++)
-			open_on_path(shared, event_attr(PERF_TYPE_HARDWARE, i / 2), i % 2 ? "a" : "b");
+			open_on_path(shared, event_attr(PERF_TYPE_HARDWARE, i / 2),
+				     i % 2 ? "a" : "b");
 		printf("  cycles, instructions %-7s %+7.0f\n", path_names[shared],
 		       time_switch() - bare);
 		close_events();
@@ -298,7 +299,7 @@ int main(int argc, char **argv)
 	if (argc > 1)
 		seconds = strtod(argv[1], &end);
 	if (argc > 2 || *end || !(seconds >= 1 && seconds <= MAX_SECONDS))
-		errx(2, "usage: cgperf-check [SECONDS], from 1 to %d; the default is 60", MAX_SECONDS);
+		errx(2, "usage: cgperf-check [SECONDS], from 1 to %d", MAX_SECONDS);
 	if (access(SHARE_SYSCTL, F_OK))
 		errx(2, "this kernel does not share counters between cgroups; boot one that does");
 
