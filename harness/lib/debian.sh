@@ -36,7 +36,7 @@ build_debian() {
 	# shellcheck disable=SC2016 # for the hooks' shell
 	logged debian mmdebstrap --variant=apt --include="${debian_packages[*]}" \
 		--customize-hook="tar-in $scratch/tree.tar /" \
-		--customize-hook='chroot "$1" sh -ec "dpkg -i /root/debs/*.deb
+		--customize-hook='chroot "$1" sh -ec "apt-get install -y /root/debs/*.deb
 			systemctl enable guest-command
 			systemctl mask getty.target
 			echo guest >/etc/hostname
