@@ -19,7 +19,7 @@ make_tar() {
 	local root
 
 	root=$(mktemp -d "$scratch/root.XXXXXX")
-	add_files "$root" "$2" "$top/harness/guest/run-command=/usr/local/bin/" "${@:3}"
+	add_files "$root" "$2" "$top/harness/guest/run-command=/usr/local/bin/run-command" "${@:3}"
 	tar -C "$root" -cf "$1" --owner=0 --group=0 .
 	rm -rf "$root"
 }
