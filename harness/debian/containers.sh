@@ -65,6 +65,7 @@ perf_is_whole() {
 }
 
 ours_boots_first() {
+	mkdir -p /boot/grub
 	grub-mkconfig 2>&1 >/dev/null | sed -n 's/^Found linux image: //p' >/tmp/kernels
 	[[ $(head -n 1 /tmp/kernels) == "/boot/vmlinuz-$(uname -r)" && $(wc -l </tmp/kernels) == 2 ]]
 }
