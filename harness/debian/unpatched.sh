@@ -10,12 +10,14 @@ counts_a_container() {
 	local cgroup before
 
 	make_image work alpha
-	podman_run -d --name web work sh -c 'until [ -e /go ]; do busybox sleep 1; done
+	# It is idle when the counting starts, and when it ends.
+	podman_run -d --name web work sh -c 'busybox mkfifo /go; read line </go
 		/spin 2000; >/done; exec busybox sleep 1h'
 	cgroup=$(podman inspect -f '{{.State.CgroupPath}}' web)
+	eventually 100 test -p "$(podman mount web)/go"
 	start_cgtop
 	before=$(cpu_stat "$cgroup")
-	touch "$(podman mount web)/go"
+	echo >"$(podman mount web)/go"
 	eventually 100 test -e "$(podman mount web)/done"
 	stop_cgtop
 	near "$(cgtop_ns name web)" $(($(cpu_stat "$cgroup") - before)) 5
