@@ -23,3 +23,9 @@ link_with_libperf() {
 	logged "libperf-$arch" "$triplet-gcc" -O2 -Wall -Werror -static "${includes[@]}" \
 		-o "$@" "$dir"/lib{perf,api}.a -lpthread
 }
+
+# link_evsel_tests PROGRAM: libperf's own tests of an event.
+link_evsel_tests() {
+	link_with_libperf "$1" -I"$tree"/tools/{lib/perf/tests,testing/selftests} \
+		"$tree/tools/lib/perf/tests/test-evsel.c" "$top/harness/suites/self-read-libperf.c"
+}

@@ -8,9 +8,7 @@
 . "$top/harness/lib/libperf.sh"
 
 use_arch powerpc
-tests=$tree/tools/lib/perf/tests
-link_with_libperf "$scratch/libperf-tests" -I"$tests" -I"$tree/tools/testing/selftests" \
-	"$tests/test-evsel.c" "$top/harness/suites/self-read-libperf.c"
+link_evsel_tests "$scratch/libperf-tests"
 
 # run NAME 'TEST...' OPTION...: those selftests, in a guest of their own.
 run() {
@@ -25,3 +23,8 @@ run power10 "OPTIONS='-t running' $selftests agree_test; $selftests hide_test li
 	-q -cpu -q POWER10
 run asked "$selftests offer_test libperf_test sample_test.sh" -a pmu_user_access=ask
 run forbidden "$selftests forbid_test sample_test.sh" -a pmu_user_access=off
+
+# The rest of that path of libperf's is every architecture's. This one's counters are negative.
+use_arch arm64
+link_evsel_tests "$scratch/libperf-tests"
+boot -a sysctl.kernel.perf_user_access=1 -f "$scratch/libperf-tests=/bin/evsel" evsel

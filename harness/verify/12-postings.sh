@@ -31,21 +31,16 @@ alone() {
 
 named() { sed -uE "s/^((not )?ok) [0-9]* ?(- )?/\1 - $posting: /"; }
 
-link_evsel_tests() {
-	link_with_libperf "$scratch/evsel" -I"$tree"/tools/{lib/perf/tests,testing/selftests} \
-		"$tree/tools/lib/perf/tests/test-evsel.c" "$top/harness/suites/self-read-libperf.c"
-}
-
 # Without the PowerPC postings, only arm64 lets a thread read its counters.
 for guest in libperf-fixes:arm64 libperf-self-read:powerpc; do
 	alone "${guest%:*}" "${guest#*:}"
-	link_evsel_tests
+	link_evsel_tests "$scratch/evsel"
 	boot -k stock -p stock -a sysctl.kernel.perf_user_access=1 -f "$scratch/evsel=/bin/evsel" \
 		evsel | named
 done
 
 alone powerpc-self-read powerpc
-link_evsel_tests
+link_evsel_tests "$scratch/evsel"
 boot -p stock -f "$scratch/evsel=/selftests/powerpc/user_read/libperf_test" \
 	'PMU_USER_ACCESS=on run-selftests powerpc/user_read agree_test offer_test hide_test \
 		libperf_test sample_test.sh' | named
