@@ -16,6 +16,15 @@ kernel_compiles() {
 		small_kernel x86 'arch/x86/events/core.o arch/x86/events/intel/core.o' 64BIT CPU_SUP_INTEL
 }
 
+# For x86, which has the most.
+selftests_compile() {
+	mkdir -p "$objects/selftests"
+	small_kernel x86 headers 64BIT &&
+		make -s -C "$source/tools/testing/selftests/perf_cgroup" -j"$(nproc)" ARCH=x86 \
+			CROSS_COMPILE="$triplet-" OUTPUT="$objects/selftests" USERCFLAGS='-Werror -O0' \
+			KHDR_INCLUDES="-isystem $objects/x86/usr/include"
+}
+
 # In a copy of this repository, so that build/linux stays as it is.
 run_selftests() {
 	local copy=$scratch/copy
@@ -51,6 +60,7 @@ for name in ${BASE:-${bases[*]}}; do
 		booted=yes
 		check "$release: make apply" make -C "$top" apply BASE= LINUX="$source"
 		check "$release: the kernel's files compile" kernel_compiles
+		check "$release: the selftests compile" selftests_compile
 		check "$release: perf builds" small_perf
 		rm -rf "$source" "$objects"
 	done

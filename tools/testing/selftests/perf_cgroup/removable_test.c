@@ -35,9 +35,7 @@ static int sim_write(const char *name, int value)
 
 static bool sim_revokes(void)
 {
-	char text[4];
-
-	return read_text(SIM "revokes", text, sizeof(text)) > 0 && text[0] == 'Y';
+	return !cg_read_strstr(SIM, "revokes", "Y");
 }
 
 static bool sim_has_guests(void)
@@ -203,7 +201,9 @@ static void *use_the_pmu(void *arg)
 
 		close(fds[i]);
 		fds[i] = -1;
-		if (read_text(SIM_TYPE, type, sizeof(type)) <= 0)
+		/* Some versions of cg_read() report no error. */
+		type[0] = 0;
+		if (cg_read("", SIM_TYPE, type, sizeof(type)) || !type[0])
 			continue;
 
 		attr.type = atoi(type);
