@@ -297,13 +297,26 @@ without_resctrl() {
 	refuses 'leave out --resctrl' perf cgtop -n 1 --resctrl
 }
 
+# controller_has COLUMN VALUE: in /proc/cgroups.
+controller_has() { [ "$(grep ^perf_event /proc/cgroups | cut -f "$1")" = "$2" ]; }
+
+# A hierarchy that still has dying cgroups would outlive its mount, and keep the controller.
+leave_cgroup_v1() {
+	kill $cgtop
+	wait
+	find $t -depth -type d -exec rmdir {} +
+	await controller_has 3 1
+	umount $tmp/v1
+	await controller_has 2 0
+}
+
 on_cgroup_v1() {
 	need_whole_machine
 	rmdir $t
 	mkdir $tmp/v1
 	until mount -t cgroup -o perf_event none $tmp/v1; do sleep 1; done
 	t=$tmp/v1/t
-	trap 'kill $cgtop; wait; find $t -depth -type d -exec rmdir {} +; umount $tmp/v1' EXIT
+	trap leave_cgroup_v1 EXIT
 	mkdir -p $t/a
 	start /t 20
 	mv $t/a $t/b
