@@ -201,9 +201,7 @@ static void *use_the_pmu(void *arg)
 
 		close(fds[i]);
 		fds[i] = -1;
-		/* Some versions of cg_read() report no error. */
-		type[0] = 0;
-		if (cg_read("", SIM_TYPE, type, sizeof(type)) || !type[0])
+		if (cg_read("", SIM_TYPE, type, sizeof(type)))
 			continue;
 
 		attr.type = atoi(type);
