@@ -24,7 +24,9 @@ static void __iomem *hpet __ro_after_init;
 void sim_set_alarm(u64 ticks)
 {
 	unsigned int cpu = raw_smp_processor_id();
-	u32 delay = min(ticks, 10000ULL * tsc_khz) * HPET_KHZ / tsc_khz + 2, start;
+	/* On a busy host Linux may fail to measure it. A guess that is high only rings early. */
+	unsigned int khz = tsc_khz ?: 5000000;
+	u32 delay = min(ticks, 10000ULL * khz) * HPET_KHZ / khz + 2, start;
 
 	writel(APIC_DM_NMI, hpet + HPET_Tn_ROUTE(cpu));
 	writel(APIC_DEFAULT_PHYS_BASE | cpu_physical_id(cpu) << 12, hpet + HPET_Tn_ROUTE(cpu) + 4);
