@@ -70,13 +70,15 @@ kbuild() {
 
 # config_of FLAVOR: print its options. A flavor is "patched" or "stock", or names
 # further fragments in harness/config, as "debug-torture" and "stock-host" do.
-# "stocksim" is stock with the simulator of x86 PMUs.
+# "stocksim" is stock with the simulator of x86 PMUs. A "distribution" kernel has
+# Debian's options in place of the common ones.
 config_of() {
 	local name names=(common "$linux_base" "$arch")
 
+	[[ $arch != powerpc || $1 == debug* ]] || names+=(containers)
+	[[ $1 != *distribution ]] || names=()
 	# A posting on its own may come before those options.
 	is_unpatched "$1" || [[ ! -e $tree/kernel/events/cgroup/Kconfig ]] || names+=(series)
-	[[ $arch != powerpc || $1 == debug* ]] || names+=(containers)
 	for name in "${names[@]}" ${1//-/ }; do
 		find "$top/harness/config" -name "$name.config" -o -name "$name.$arch.config"
 	done | sort | xargs -d '\n' cat
@@ -90,7 +92,11 @@ configure_kernel() {
 	source=$(source_of "$1")
 	mkdir -p "$dir"
 	config_of "$1" >"$dir/wanted"
-	logged "config-$arch-$1" kbuild "$source" "$dir" KCONFIG_ALLCONFIG="$dir/wanted" allnoconfig
+	{
+		[[ $1 != *distribution ]] || debian_config debian | grep -v '=m$'
+		cat "$dir/wanted"
+	} >"$dir/start"
+	logged "config-$arch-$1" kbuild "$source" "$dir" KCONFIG_ALLCONFIG="$dir/start" allnoconfig
 	lost=$(grep '^CONFIG_.*=[^n]' "$dir/wanted" | grep -vxFf "$dir/.config") || return 0
 	die "the $arch kernel cannot be configured with: $lost"
 }
