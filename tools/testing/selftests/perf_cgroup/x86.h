@@ -108,13 +108,11 @@ static inline int open_cpu(struct perf_event_attr attr, int cpu, int group)
 	return must(try_open(attr, -1, cpu, group, 0));
 }
 
-/* What a unit of work on @cpu counts, or 0 if that is little or varies. */
-static inline __u64 alone(struct perf_event_attr attr, int cpu)
+/* What three units of work in a row each count, or 0 if that is little or varies. */
+static inline __u64 steady_count(int fd)
 {
-	int fd = must(try_open(attr, 0, cpu, -1, 0));
 	__u64 least = -1, most = 0;
 
-	pin(cpu);
 	for (int i = 0; i < 3; i++) {
 		__u64 count;
 
@@ -124,10 +122,23 @@ static inline __u64 alone(struct perf_event_attr attr, int cpu)
 		least = count < least ? count : least;
 		most = count > most ? count : most;
 	}
+
+	return least > work_unit() / 1000 && most - least < least / 50 ? least : 0;
+}
+
+/* That on @cpu. It tries again, as a simulated count rises while any other CPU is busy. */
+static inline __u64 alone(struct perf_event_attr attr, int cpu)
+{
+	int fd = must(try_open(attr, 0, cpu, -1, 0));
+	__u64 count = 0;
+
+	pin(cpu);
+	for (int tries = 0; tries < 10 && !count; tries++)
+		count = steady_count(fd);
 	close(fd);
 	pin(0);
 
-	return least > work_unit() / 1000 && most - least < least / 50 ? least : 0;
+	return count;
 }
 
 static inline void work_on(int cpu, const char *name, int units)
