@@ -72,8 +72,14 @@ git_reads_patches() {
 	filled_in raw
 }
 
+# patches/series is for the latest release.
 quilt_reads_patches() {
-	(cd "$scratch/quilt" && QUILT_PATCHES=$top/patches QUILT_SERIES=$top/patches/$series_file \
+	local name
+
+	for name in $(exported_patches); do
+		patch_for "$release" "$name"
+	done >"$scratch/forms"
+	(cd "$scratch/quilt" && QUILT_PATCHES=$top QUILT_SERIES=$scratch/forms \
 		QUILT_PC=$scratch/pc quilt --quiltrc=- push -aq --fuzz=0) && filled_in quilt
 }
 
@@ -142,12 +148,7 @@ done
 check "each patch adds code with its first caller" \
 	"$top/harness/suites/first-caller.py" "$scratch/am" origin/HEAD..
 check "git am reads the patches as they are kept" git_reads_patches
-if [[ $(exported_patches | while read -r name; do patch_for "$release" "$name"; done) == \
-	"$(exported_patches)" ]]; then
-	check "so does quilt" quilt_reads_patches
-else
-	skip "so does quilt" "patches/$series_file is not for Linux $release"
-fi
+check "so does quilt" quilt_reads_patches
 check "an older release takes the nearest form of a patch" takes_the_nearest_form
 echo >"$mine/Documentation/admin-guide/index.rst"
 check "make apply is all or nothing" apply_changes_nothing "does not apply"
