@@ -75,7 +75,7 @@ kbuild() {
 config_of() {
 	local name names=(common "$linux_base" "$arch")
 
-	[[ $arch != powerpc || $1 == debug* ]] || names+=(containers)
+	[[ ! $arch-$1 =~ ^powerpc-(patched|stock)$ ]] || names+=(containers)
 	[[ $1 != *distribution ]] || names=()
 	# A posting on its own may come before those options.
 	is_unpatched "$1" || [[ ! -e $tree/kernel/events/cgroup/Kconfig ]] || names+=(series)
