@@ -139,8 +139,8 @@ build_perf() {
 	without=("${without[@]/#/NO_}")
 	logged "perf-$arch-$1" make -C "$source/tools/perf" -f Makefile.perf O="$dir" \
 		-j"$(nproc)" ARCH="$arch" CROSS_COMPILE="$triplet-" CC="ccache $triplet-gcc" \
-		PKG_CONFIG=false SHELLCHECK= WERROR=0 prefix=/usr "${without[@]/%/=1}" \
-		"${with[@]}" EXTRA_CFLAGS="-g0 -O2 -isystem $sysroot/usr/include" \
+		PKG_CONFIG=false PYTHON=python3 PYTHON_CONFIG=false SHELLCHECK= WERROR=0 prefix=/usr \
+		"${without[@]/%/=1}" "${with[@]}" EXTRA_CFLAGS="-g0 -O2 -isystem $sysroot/usr/include" \
 		LDFLAGS="-static -L$sysroot/usr/lib/$triplet" "$dir/perf"
 	echo "$digest" >"$dir/.stamp"
 }
