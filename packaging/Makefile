@@ -6,4 +6,4 @@ vpath %.c $(addprefix $(tests)/,perf_cgroup cgroup/lib cgroup)
 
 $(O)/cgperf-check: cgperf-check.c cgroups.c events.c system.c work.c cgroup_util.c
 	$(CC) -O2 -Wall -D_GNU_SOURCE= $(CPPFLAGS) $(CFLAGS) -isystem $(HEADERS) \
-		$(addprefix -I$(tests)/,perf_cgroup cgroup/lib/include cgroup) $(LDFLAGS) -o $@ $^
+		$(addprefix -I$(tests)/,. perf_cgroup cgroup/lib/include cgroup) $(LDFLAGS) -o $@ $^
