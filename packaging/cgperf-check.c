@@ -8,6 +8,7 @@
  */
 
 #include <math.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
@@ -28,6 +29,7 @@ static const char * const path_names[] = { "swapped", "shared" };
 static double seconds = 60;
 static long share_setting;
 static int failures;
+static bool fifo_refused;
 
 static void show_field(const char *label, const char *dir, const char *file, const char *key)
 {
@@ -167,11 +169,17 @@ static double time_switch(void)
 	const int times = 2000;
 
 	do {
-		__u64 start = now_ns();
+		__u64 start;
 		double each;
 
+		/* The fair scheduler's own cost varies more than ours does. */
+		if (sched_setscheduler(0, SCHED_FIFO, &(struct sched_param) { 1 }))
+			fifo_refused = true;
+		start = now_ns();
 		switch_between("a", "b", times);
 		each = (now_ns() - start) / (2.0 * times);
+		/* Other tasks get their turn between rounds. */
+		sched_setscheduler(0, SCHED_OTHER, &(struct sched_param) { 0 });
 		if (each < least)
 			least = each;
 	} while (now_ns() < end);
@@ -191,6 +199,8 @@ static void measure_switch(double bare)
 		       time_switch() - bare);
 		close_events();
 	}
+	if (fifo_refused)
+		puts("SCHED_FIFO was refused, so these are rough.");
 }
 
 static int run_checks(void)
