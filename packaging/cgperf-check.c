@@ -21,6 +21,9 @@
 #define CROWD		40
 #define MAX_SECONDS	3600
 
+/* In a shorter run each of those has so few turns that one interruption spoils it. */
+#define CROWD_SECONDS	16
+
 /* In percent. Interrupts add to a count, and an estimate assumes a steady pace. */
 #define COUNT_LIMIT	1
 #define ESTIMATE_LIMIT	5
@@ -223,6 +226,8 @@ static int run_checks(void)
 		check_events(shared, 1, units);
 	check_tree(units);
 	if (have_pmu()) {
+		if (seconds < CROWD_SECONDS)
+			units *= CROWD_SECONDS / seconds;
 		for (int shared = 0; shared < 2; shared++)
 			check_events(shared, CROWD, units);
 		measure_switch(bare);
