@@ -63,22 +63,24 @@ filled_in() {
 	same_as_am "$1"
 }
 
+# Each patch as this release takes it. The series file names those of the latest.
+for name in $(exported_patches); do
+	patch_for "$release" "$name"
+done >"$scratch/forms"
+
 git_reads_patches() {
 	local name
 
-	for name in $(exported_patches); do
-		plain_git -C "$scratch/raw" am "$top/$(patch_for "$release" "$name")" || return
-	done
+	while read -r name; do
+		plain_git -C "$scratch/raw" am "$top/$name" || return
+	done <"$scratch/forms"
 	filled_in raw
 }
 
-# patches/series is for the latest release.
 quilt_reads_patches() {
-	local name
-
-	for name in $(exported_patches); do
-		patch_for "$release" "$name"
-	done >"$scratch/forms"
+	(cd "$scratch/quilt" && QUILT_PATCHES=$top/patches QUILT_SERIES=$top/patches/$series_file \
+		QUILT_PC=$scratch/pc-list quilt --quiltrc=- series) | sed 's,^,patches/,' |
+		diff - <(exported_patches) || return
 	(cd "$scratch/quilt" && QUILT_PATCHES=$top QUILT_SERIES=$scratch/forms \
 		QUILT_PC=$scratch/pc quilt --quiltrc=- push -aq --fuzz=0) && filled_in quilt
 }
