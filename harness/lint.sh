@@ -22,7 +22,7 @@ starting_with '# shellcheck shell=' | xargs -0 shellcheck -e SC1091,SC2034,SC215
 # Debian's Python.
 say checkpatch
 tree_git format-patch -q --signoff -o "$scratch/patches" stock..
-for file in $(new_files) packaging/*.c; do
+for file in $(new_files) packaging/*.c harness/*/*.[ch]; do
 	[[ -e $tree/$file ]] || plain_git diff --no-index /dev/null "$file" \
 		>"$scratch/patches/${file##*/}.diff" || (($? == 1))
 done

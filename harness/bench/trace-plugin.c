@@ -12,53 +12,36 @@
  *	at N ADDRESS EXECUTIONS		for each instruction
  */
 
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Version 4 of the plugin interface. Debian packages no header for it. */
-size_t qemu_plugin_tb_n_insns(const void *tb);
-void *qemu_plugin_tb_get_insn(const void *tb, size_t n);
-uint64_t qemu_plugin_insn_vaddr(const void *insn);
-size_t qemu_plugin_insn_data(const void *insn, void *to, size_t size);
-bool qemu_plugin_mem_is_store(uint32_t access);
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*func)(uint64_t, void *));
-void qemu_plugin_register_vcpu_insn_exec_cb(void *insn, void (*func)(unsigned int, void *),
-					    int flags, void *data);
-void qemu_plugin_register_vcpu_mem_cb(void *insn,
-				      void (*func)(unsigned int, uint32_t, uint64_t, void *),
-				      int flags, int directions, void *data);
-#define NO_REGISTERS		0
-#define LOADS_AND_STORES	3
+#include "trace-plugin.h"
 
 int qemu_plugin_version = 4;
 
 enum kind { PMU_READ, PMU_WRITE, ATOMIC, TOUCHED, WRITTEN, OTHER, NR_KINDS };
 
 struct instruction {
-	uint64_t address, executions;
+	__u64 address, executions;
 	enum kind kind;
 	struct instruction *next;
 };
 
 /* A cache line, and the last switches in which it was touched and written. */
 struct line {
-	uint64_t number, touched, written;
+	__u64 number, touched, written;
 };
 
-#define NR_LINES (1 << 20)
-
-static struct line lines[NR_LINES];
+static struct line lines[1 << 20];
 static struct instruction *instructions;
-static uint64_t mark, switch_at, switches = 1, first_switch, totals[NR_KINDS];
+static __u64 mark, switch_at, switches = 1, first_switch, totals[NR_KINDS];
 static bool powerpc, counting;
 static int region;
 static FILE *out;
 
 /* An atomic is a store-conditional. The PMU's SPRs are 752-754 and 768-799. */
-static enum kind decode_powerpc(uint32_t word)
+static enum kind decode_powerpc(__u32 word)
 {
 	unsigned int op = word >> 1 & 0x3ff, spr = (word >> 16 & 31) | (word >> 6 & 0x3e0);
 	bool pmu = (spr >= 752 && spr <= 754) || (spr >= 768 && spr <= 799);
@@ -74,13 +57,14 @@ static enum kind decode_powerpc(uint32_t word)
 }
 
 /* A Cortex-A72 has only store-exclusive. The PMU is in op0 3, op1 3, CRn 9 and 14. */
-static enum kind decode_arm64(uint32_t word)
+static enum kind decode_arm64(__u32 word)
 {
 	unsigned int crn = word >> 12 & 15, crm = word >> 8 & 15;
 
 	if ((word & 0x3fc00000) == 0x08000000)
 		return ATOMIC;
-	if ((word & 0xffdf0000) == 0xd51b0000 && ((crn == 9 && crm >= 12) || (crn == 14 && crm >= 8)))
+	if ((word & 0xffdf0000) == 0xd51b0000 &&
+	    ((crn == 9 && crm >= 12) || (crn == 14 && crm >= 8)))
 		return word & 1 << 21 ? PMU_READ : PMU_WRITE;
 
 	return OTHER;
@@ -97,8 +81,8 @@ static void end_region(void)
 
 	for (struct instruction *insn = instructions; insn; insn = insn->next) {
 		if (insn->executions)
-			fprintf(out, "at %d %016llx %f\n", region,
-				(unsigned long long)insn->address, insn->executions / nr);
+			fprintf(out, "at %d %016llx %f\n", region, insn->address,
+				insn->executions / nr);
 		insn->executions = 0;
 	}
 	fflush(out);
@@ -122,9 +106,9 @@ static void executed(unsigned int cpu, void *data)
 	}
 }
 
-static void accessed(unsigned int cpu, uint32_t access, uint64_t address, void *data)
+static void accessed(unsigned int cpu, __u32 access, __u64 address, void *data)
 {
-	uint64_t number = address >> (powerpc ? 7 : 6);
+	__u64 number = address >> (powerpc ? 7 : 6);
 	struct line *line = &lines[number * 0x9e3779b97f4a7c15ULL >> 44];
 
 	if (!counting)
@@ -140,12 +124,12 @@ static void accessed(unsigned int cpu, uint32_t access, uint64_t address, void *
 	}
 }
 
-static void translated(uint64_t id, void *tb)
+static void translated(__u64 id, void *tb)
 {
 	for (size_t i = 0; i < qemu_plugin_tb_n_insns(tb); i++) {
 		void *handle = qemu_plugin_tb_get_insn(tb, i);
 		struct instruction *insn = malloc(sizeof(*insn));
-		uint32_t word = 0;
+		__u32 word = 0;
 
 		if (!insn)
 			abort();
@@ -163,7 +147,7 @@ static void translated(uint64_t id, void *tb)
 	}
 }
 
-int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
+int qemu_plugin_install(__u64 id, const void *info, int argc, char **argv)
 {
 	if (argc != 4)
 		return -1;
