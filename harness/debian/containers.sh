@@ -54,6 +54,15 @@ service_is_confined() {
 	grep -x 'Seccomp:.2' "/proc/$pid/status"
 }
 
+needs_less_when_less_paranoid() {
+	drop_in CapabilityBoundingSet
+	eventually 60 sh -c 'journalctl -u perf-cgtop | grep perf_event_paranoid'
+	[[ ! -e $textfile ]]
+	sysctl kernel.perf_event_paranoid=2
+	eventually 60 grep -q '^perf_cgroup_info.*container="long-podman"' $textfile
+	grep -x 'CapEff:.0000004000000004' "/proc/$(systemctl show -P MainPID perf-cgtop)/status"
+}
+
 perf_is_whole() {
 	cd "$(mktemp -d)"
 	cgperf record -z -e cpu-clock --call-graph dwarf -F 50 /programs/alpha 500
@@ -62,12 +71,6 @@ perf_is_whole() {
 	man -w perf-cgtop cgperf
 	cgperf help record >page
 	grep PERF-RECORD page
-}
-
-ours_boots_first() {
-	mkdir -p /boot/grub
-	grub-mkconfig 2>&1 >/dev/null | sed -n 's/^Found linux image: //p' >/tmp/kernels
-	[[ $(head -n 1 /tmp/kernels) == "/boot/vmlinuz-$(uname -r)" && $(wc -l </tmp/kernels) == 2 ]]
 }
 
 # The same package again, with a later version.
@@ -101,8 +104,8 @@ check 'and for a unit of a few milliseconds' agrees cgroup /brief.slice/short-un
 check 'and for such a container of containerd' agrees cgroup /jobs/short-ctr /jobs
 check 'and for one of Podman, by its name' short_podman_agrees
 check 'the service reaches node_exporter with three capabilities' service_is_confined
+check 'and with two, but only if perf_event_paranoid is lowered' needs_less_when_less_paranoid
 check 'symbols outlast a container and its image' symbols_outlast_the_image
 check 'perf compresses, unwinds and has its manual' perf_is_whole
-check "GRUB offers our kernel first, and then Debian's" ours_boots_first
 check 'an upgrade restarts the service and keeps its settings' upgrade_keeps_settings
 check "removal leaves Debian's kernel and perf, and nothing of ours" removal_leaves_debians

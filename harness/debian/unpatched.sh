@@ -31,6 +31,12 @@ stays_out() {
 	{ cgperf-check 2>&1 || (($? == 2)); } | grep 'does not share counters'
 }
 
+runs_if_told() {
+	drop_in ConditionPathExists
+	eventually 60 grep -q '^perf_cgroup_info.*container="web"' $textfile
+}
+
 check 'cgtop and stat count a container' counts_a_container
 check 'symbols outlast a container and its image' symbols_outlast_the_image
 check 'the service and the self-check wait for our kernel' stays_out
+check 'but the service runs there if it is told to' runs_if_told

@@ -49,6 +49,9 @@ make_initramfs() {
 #   -k FLAVOR       the kernel: patched by default; see config_of
 #   -i IMAGE        boot this file in its place
 #   -d DISK         a system to boot, in place of busybox, perf and the selftests
+#   -w              keep what is written to that
+#   -F              leave it to the firmware to find a kernel there
+#   -I FILE         what is typed at the terminal meanwhile
 #   -p FLAVOR       perf: patched (the default) or stock
 #   -c CPUS         2 by default, or 4 with PMU=hybrid
 #   -P              run them in parallel, which leaves counts inexact
@@ -59,16 +62,20 @@ make_initramfs() {
 boot() {
 	local kernel=patched perf=patched cpus=2 seconds=600 append='' files=() more=() file='' disk=''
 	local OPTIND option qemu machine console terminal log status=0 run=() input=0 root=$build/qemu
+	local snapshot=on firmware='' typed=/dev/null
 	# icount makes the counters count: one instruction is one guest nanosecond.
 	# Without sleep an idle guest's clock races ahead, which suits no shell.
 	local icount=(-icount "shift=0,sleep=$([[ ${!#} ]] && echo off || echo on)")
 
 	[[ $pmu != hybrid ]] || cpus=4
-	while getopts k:i:d:p:c:Pt:a:f:q: option; do
+	while getopts k:i:d:wFI:p:c:Pt:a:f:q: option; do
 		case $option in
 		k) kernel=$OPTARG ;;
 		i) file=$OPTARG ;;
 		d) disk=$OPTARG ;;
+		w) snapshot=off ;;
+		F) firmware=1 kernel=firmware ;;
+		I) typed=$OPTARG ;;
 		p) perf=$OPTARG ;;
 		c) cpus=$OPTARG ;;
 		P) icount=() ;;
@@ -82,11 +89,11 @@ boot() {
 	shift $((OPTIND - 1))
 
 	[[ -z $pmu ]] || kernel=${kernel/#stock/stocksim}
-	[[ $file ]] || build_kernel "$kernel"
+	[[ $file || $firmware ]] || build_kernel "$kernel"
 	fetch_qemu
 	if [[ $disk ]]; then
 		make_tar "$scratch/files.tar" "$1" "${files[@]}"
-		more+=(-drive "if=virtio,format=raw,snapshot=on,file=$disk"
+		more+=(-drive "if=virtio,format=raw,snapshot=$snapshot,file=$disk"
 			-drive "if=virtio,format=raw,readonly=on,file=$scratch/files.tar")
 	else
 		build_perf "$perf"
@@ -113,18 +120,19 @@ boot() {
 		fi
 		console=ttyS0 terminal=ttyS1 ;;
 	esac
+	[[ $firmware ]] || more+=(-kernel "${file:-$out/kernel-$kernel/$image}"
+		-append "console=$console terminal=$terminal mitigations=off panic=-1 oops=panic $append")
 
 	log=$(mktemp "$base_dir/log/guest-$arch-$kernel.XXXX.log")
 	if [[ $1 ]]; then
 		run=(timeout --foreground -k 5 "$seconds")
-		exec {input}</dev/null
+		exec {input}<"$typed"
 	fi
 	LD_LIBRARY_PATH=$(printf '%s:' "$root"/{usr/,}lib/*-linux-gnu | sed 's/:$//') \
 		"${run[@]}" "$root/usr/bin/qemu-system-${qemu[0]}" "${qemu[@]:1}" "${more[@]}" \
 		-L "$root/usr/share/qemu" -accel tcg -nodefaults -nic none -display none -no-reboot \
-		-smp "$cpus" -m 2G -kernel "${file:-$out/kernel-$kernel/$image}" \
-		-append "console=$console terminal=$terminal mitigations=off panic=-1 oops=panic $append" \
-		-serial "file:$log" -chardev "stdio,id=terminal,signal=$([[ $1 ]] && echo on || echo off)" \
+		-smp "$cpus" -m 2G -serial "file:$log" \
+		-chardev "stdio,id=terminal,signal=$([[ $1 ]] && echo on || echo off)" \
 		-serial chardev:terminal 2>"$scratch/qemu.err" <&"$input" || status=$?
 	judge_guest "$log" "$status" "$seconds"
 }

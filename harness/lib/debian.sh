@@ -7,8 +7,9 @@
 . "$top/harness/lib/deb.sh"
 
 debian_packages=(systemd-sysv udev dbus procps iproute2 initramfs-tools zstd cpio busybox-static
-	curl jq man-db grub2-common linux-image-cloud-amd64 linux-perf podman crun containerd
-	prometheus prometheus-node-exporter)
+	curl jq man-db sudo linux-image-cloud-amd64 linux-perf podman crun containerd
+	prometheus prometheus-node-exporter
+	grub-efi-amd64 grub-efi-amd64-signed shim-signed dosfstools mokutil sbsigntool openssl)
 
 # Make $out/debian: the image "disk", and "boot", a copy of its kernels.
 build_debian() {
