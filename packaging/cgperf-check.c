@@ -198,8 +198,14 @@ static void measure_switch(double bare)
 		for (int i = 0; i < 4; i++)
 			open_on_path(shared, event_attr(PERF_TYPE_HARDWARE, i / 2),
 				     i % 2 ? "a" : "b");
-		printf("  cycles, instructions %-7s %+7.0f\n", path_names[shared],
-		       time_switch() - bare);
+		printf("  cycles, instructions %-7s ", path_names[shared]);
+		if (on_path("a", path_names[shared]) == 2 &&
+		    on_path("b", path_names[shared]) == 2) {
+			printf("%+7.0f\n", time_switch() - bare);
+		} else {
+			puts("FAIL: took the other path");
+			failures++;
+		}
 		close_events();
 	}
 	if (fifo_refused)
