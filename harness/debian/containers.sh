@@ -61,6 +61,7 @@ needs_less_when_less_paranoid() {
 	sysctl kernel.perf_event_paranoid=2
 	eventually 60 grep -q '^perf_cgroup_info.*container="long-podman"' $textfile
 	grep -x 'CapEff:.0000004000000004' "/proc/$(systemctl show -P MainPID perf-cgtop)/status"
+	systemctl revert perf-cgtop
 }
 
 perf_is_whole() {
