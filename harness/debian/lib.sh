@@ -68,13 +68,12 @@ cgtop_ns() {
 		.[0] | map(."cpu-clock") | add' /tmp/cgtop
 }
 
-# drop_in SETTING: restart the service with the manual's change to that.
+# drop_in SETTING: restart the service with the manual's change that starts with that.
 drop_in() {
 	local dir=/etc/systemd/system/perf-cgtop.service.d
 
 	mkdir -p $dir
-	zcat /usr/share/doc/cgperf/installing.rst.gz | tr -d '`' | grep "^\[.*\] $1=" | tr ' ' '\n' \
-		>"$dir/$1.conf"
+	zcat /usr/share/doc/cgperf/installing.rst.gz | awk -v RS= "/]\n  $1=/" >"$dir/$1.conf"
 	systemctl daemon-reload
 	systemctl stop perf-cgtop
 	rm -f $textfile

@@ -172,7 +172,8 @@ static int setup(struct cgtop_resctrl *resctrl, int reserve)
 
 	if (faccessat(resctrl->root_fd, "mon_groups", W_OK, AT_EACCESS))
 		return cgtop_fail("no permission to make resctrl groups; %s",
-				  errno == EROFS ? "mount it read-write" : "run as root");
+				  errno == EROFS ? "mount it read-write" :
+				  "run as root, with CAP_DAC_OVERRIDE");
 	if (read_number(resctrl->root_fd, "info/L3_MON/max_threshold_occupancy",
 			&resctrl->drained_bytes))
 		return -1;

@@ -355,7 +355,8 @@ removes_only_stale_groups() {
 unprivileged() {
 	need_nobody
 	with_paranoia 0
-	refuses 'no permission to make resctrl groups; run as root' as_nobody perf cgtop --resctrl
+	refuses 'no permission to make resctrl groups; run as root, with CAP_DAC_OVERRIDE' \
+		as_nobody perf cgtop --resctrl
 	mkdir -m 700 $t/private
 	as_nobody perf cgtop --json -I 1 -n 1 /t >$out 2>$err
 	same "$(last /t cpu-clock) $(last /t/private cpu-clock)" '0 0'
