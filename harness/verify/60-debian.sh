@@ -20,13 +20,13 @@ on() {
 }
 
 # As if its library were missing or too old.
-fails_without_zstd() {
-	! (out=$scratch NO_LIBZSTD=1 build_perf_package) 2>"$scratch/said" &&
-		grep 'error: perf was built without zstd' "$scratch/said"
+fails_without_the_tui() {
+	! (out=$scratch NO_SLANG=1 build_perf_package) 2>"$scratch/said" &&
+		grep 'error: perf was built without libslang' "$scratch/said"
 }
 
 use_arch x86
-check "perf's package is not built if a feature drops out" fails_without_zstd
+check "perf's package is not built if a feature drops out" fails_without_the_tui
 on ours containers
 on debian unpatched
 use_pmu intel
