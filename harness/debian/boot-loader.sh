@@ -31,11 +31,6 @@ install_packages() {
 	! grep 'Secure Boot' /tmp/installed
 }
 
-prometheus_names_it() {
-	curl -sf localhost:9090/api/v1/query --data-urlencode "query=perf_cgroup_info{container=\"$1\"}" |
-		jq -e '.data.result[0]'
-}
-
 # serves NAME: with no step but starting that container.
 serves() {
 	on_ours
@@ -44,7 +39,7 @@ serves() {
 	cp /bin/busybox /programs/
 	make_image work busybox
 	podman_run -d --name "$1" work sh -c 'while :; do busybox sleep 1; done'
-	eventually 400 prometheus_names_it "$1"
+	eventually 400 query "count(perf_cgroup_info{container=\"$1\"})"
 	podman rm -f -t 0 "$1"
 }
 

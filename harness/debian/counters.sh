@@ -8,12 +8,6 @@
 
 ipc='container:perf_cgroup_instructions_per_cycle:rate5m{container="web"}'
 
-# query EXPRESSION: print its only value.
-query() {
-	curl -sf localhost:9090/api/v1/query --data-urlencode "query=$1" |
-		jq -er '.data.result | select(length == 1) | .[0].value[1]'
-}
-
 # counts_since TIME: Prometheus has seen the counts of the present container grow since then.
 counts_since() {
 	local id

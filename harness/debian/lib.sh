@@ -68,6 +68,12 @@ cgtop_ns() {
 		.[0] | map(."cpu-clock") | add' /tmp/cgtop
 }
 
+# query EXPRESSION: print its only value.
+query() {
+	curl -sf localhost:9090/api/v1/query --data-urlencode "query=$1" |
+		jq -er '.data.result | select(length == 1) | .[0].value[1]'
+}
+
 # drop_in SETTING: restart the service with the manual's change that starts with that.
 drop_in() {
 	local dir=/etc/systemd/system/perf-cgtop.service.d
