@@ -32,6 +32,26 @@ skip() {
 # A filter of results, for a guest that has all that its tests need.
 refuse_skips() { sed -uE 's/^ok (.*) # SKIP/not ok \1: skipped:/'; }
 
+# Count results. Repeat each failure with the last remarks before it, which give its cause.
+sum_up() {
+	awk '
+		/^# / { remark[n++] = $0; next }
+		/^not ok / {
+			for (i = n > 4 ? n - 4 : 0; i < n; i++)
+				print remark[i]
+			print
+			failed++
+		}
+		{ n = 0 }
+		/^ok .*# SKIP/ { skipped++; next }
+		/^ok / { passed++ }
+		END {
+			printf "%d passed, %d failed", passed, failed
+			print skipped ? ", " skipped " skipped" : ""
+			exit failed || !passed
+		}'
+}
+
 # run_suites DIRECTORY: run its scripts that match $ONLY, and add up their results.
 run_suites() {
 	local suite name log status suites=("$top/harness/$1"/*"${ONLY:-}"*.sh)
@@ -50,14 +70,5 @@ run_suites() {
 		fi
 		sed "s/^not ok /&[$name] /" "$log" >>"$scratch/all"
 	done
-
-	awk '
-		/^not ok / { failed++; print; next }
-		/^ok .*# SKIP/ { skipped++; next }
-		/^ok / { passed++ }
-		END {
-			printf "%d passed, %d failed", passed, failed
-			print skipped ? ", " skipped " skipped" : ""
-			exit failed || !passed
-		}' "$scratch/all"
+	sum_up <"$scratch/all"
 }

@@ -116,6 +116,12 @@ refuses_another_base() {
 	done
 }
 
+summary_gives_the_cause() {
+	! printf '%s\n' '# idle talk' 'ok 1' '# cause' 'not ok 2' 'ok 3 # SKIP' |
+		sum_up >"$scratch/said" &&
+		printf '%s\n' '# cause' 'not ok 2' '1 passed, 1 failed, 1 skipped' | diff - "$scratch/said"
+}
+
 apply_changes_nothing() {
 	local before
 
@@ -165,8 +171,10 @@ check "make apply refuses what is not Linux" refused "not a Linux source tree" a
 check "an unknown BASE is refused" refused "BASE=7.2 is not 6.12 or 7.3" series BASE=7.2 LINUX=
 for name in "${bases[@]}"; do
 	check "Linux $name's series lists each of its patches" lists_every_patch "$name"
-	[[ $name == "$linux_base" ]] || check "and applies" applies_to_base "$name"
+	[[ $name == "$linux_base" ]] ||
+		check "the series applies to Debian's Linux $name" applies_to_base "$name"
 done
+check "the summary of a run says why a test failed" summary_gives_the_cause
 
 # So that the long build shows its progress.
 use_arch powerpc
