@@ -156,7 +156,11 @@ TEST_F(cg, unregistered_while_counting)
 	/* They keep what they had counted, and take no more orders. */
 	read_kinds(&kinds, after);
 	for (int i = 0; i < NR_KINDS; i++) {
-		EXPECT_GT(last[i].count, before[i].count);
+		EXPECT_GT(last[i].enabled, before[i].enabled);
+
+		/* A swapped event needs a third counter, so some may have had no turn. */
+		if (variant->shared || last[i].running > before[i].running)
+			EXPECT_GT(last[i].count, before[i].count);
 		EXPECT_EQ(0, memcmp(&last[i], &after[i], sizeof(*last)));
 	}
 	EXPECT_GT(read_event(sibling).count, 0);
