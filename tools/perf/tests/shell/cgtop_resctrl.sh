@@ -304,14 +304,16 @@ survives() {
 runs_beside_events() {
 	spin a 1
 	monitor
-	perf stat -x, -o $tmp/task -e task-clock -p "$pid" -- sleep 1 &
+	perf stat -x, -o $tmp/task -e task-clock,duration_time -p "$pid" -- sleep 1 &
 	task=$!
-	perf stat -x, -o $tmp/system -e cpu-clock -C 1 -- sleep 1 &
+	perf stat -x, -o $tmp/system -e cpu-clock,duration_time -C 1 -- sleep 1 &
 	system=$!
-	perf stat -x, -o $tmp/cgroup -e cpu-clock -a -G t/a -- sleep 1
+	perf stat -x, -o $tmp/cgroup -e cpu-clock,duration_time -a -G t/a, -- sleep 1
 	wait $task $system
+	# They compete for one CPU as they start, so each takes more than its second.
 	for kind in task system cgroup; do
-		near "$(awk -F, '/clock/ { print $1 }' $tmp/$kind)" 1000 20
+		near "$(awk -F, '/clock/ { print $1 }' $tmp/$kind)" \
+			"$(awk -F, '/duration_time/ { print $1 / 1e6 }' $tmp/$kind)" 5
 	done
 	same "$(values /t/a llc_occupancy 1 | sort -u)" $mib
 }
