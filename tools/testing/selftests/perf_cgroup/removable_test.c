@@ -147,6 +147,7 @@ TEST_F(cg, unregistered_while_counting)
 	start_worker("a", 1);
 	enter("a");
 	work(1);
+	EXPECT_PATHS("a", variant->shared ? 6 : 4, variant->shared ? 0 : 2);
 	read_kinds(&kinds, before);
 	EXPECT_EQ(0, sim_write("present", 0));
 	read_kinds(&kinds, last);
